@@ -1,0 +1,91 @@
+//! A namespace that belongs to one test.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use super::{PATIENCE, apply, directory, exporter_command, kubectl, try_kubectl};
+use crate::support::{Exporter, eventually};
+
+/// Deleted, with its pods, when dropped.
+pub struct Namespace {
+    pub name: String,
+}
+
+impl Namespace {
+    /// The name gets a random ending, so that a test can run again on the same cluster.
+    pub fn create(prefix: &str) -> Self {
+        let name = format!("{prefix}-{:06x}", fastrand::u32(..1 << 24));
+        // Pods are refused until this account exists, and its controller may be busy.
+        apply(
+            &name,
+            &[
+                json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}}),
+                json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "default"}}),
+            ],
+        );
+        Self { name }
+    }
+
+    #[track_caller]
+    pub fn kubectl(&self, arguments: &[&str]) -> String {
+        kubectl(&[&["-n", &self.name], arguments].concat())
+    }
+
+    #[track_caller]
+    pub fn apply(&self, objects: &[Value]) {
+        apply(&self.name, objects);
+    }
+
+    /// One object, such as `pod/web`, or a list, such as `events`.
+    #[track_caller]
+    pub fn get(&self, what: &str) -> Value {
+        serde_json::from_str(&self.kubectl(&["get", what, "-o", "json"])).unwrap()
+    }
+
+    /// Waits until what [`Self::get`] gives meets a condition.
+    #[track_caller]
+    pub fn wait_for(&self, what: &str, condition: impl Fn(&Value) -> bool) -> Value {
+        eventually(PATIENCE, || {
+            let text = try_kubectl(&["-n", &self.name, "get", what, "-o", "json"])?;
+            let object = serde_json::from_str(&text).unwrap();
+            if condition(&object) { Ok(object) } else { Err(format!("{what} is still {object}")) }
+        })
+    }
+
+    /// The binary, set to watch only this namespace.
+    pub fn exporter_command(&self) -> Command {
+        let mut command = exporter_command();
+        command.args(["--namespaces", &self.name]);
+        command
+    }
+
+    /// An exporter of this namespace that has its baseline.
+    #[track_caller]
+    pub fn exporter(&self, flags: &[&str]) -> Exporter {
+        Exporter::start(self.exporter_command().args(flags)).ready()
+    }
+
+    /// Writes a kubeconfig that has only the rights of this namespace's `default` service account.
+    pub fn account_kubeconfig(&self) -> PathBuf {
+        let token = self.kubectl(&["create", "token", "default"]);
+        let cluster =
+            json!({"server": "https://127.0.0.1:443", "certificate-authority": directory().join("ca.crt")});
+        let config = json!({
+            "apiVersion": "v1", "kind": "Config", "current-context": "test",
+            "clusters": [{"name": "test", "cluster": cluster}],
+            "users": [{"name": "account", "user": {"token": token.trim()}}],
+            "contexts": [{"name": "test", "context": {"cluster": "test", "user": "account"}}],
+        });
+        let path = directory().join(format!("kubeconfig-{}", self.name));
+        std::fs::write(&path, config.to_string()).unwrap();
+        path
+    }
+}
+
+impl Drop for Namespace {
+    fn drop(&mut self) {
+        let _ = try_kubectl(&["delete", "namespace", &self.name, "--wait=false"]);
+    }
+}

@@ -1,0 +1,62 @@
+//! Builds Kubernetes objects.
+
+use serde_json::{Value, json};
+
+/// A script that runs until SIGTERM and then exits with 0.
+pub const POLITE: &str = "trap 'exit 0' TERM; sleep 1000 & wait";
+
+/// `base` with the fields of `more` put over it.
+pub fn with(mut base: Value, more: Value) -> Value {
+    let Value::Object(more) = more else { panic!("{more} is not an object") };
+    base.as_object_mut().unwrap().extend(more);
+    base
+}
+
+/// A container named `main` that runs a shell script.
+pub fn container(script: &str) -> Value {
+    json!({"name": "main", "image": "localhost:5000/busybox:1", "command": ["sh", "-c", script]})
+}
+
+/// A container that the kernel kills for its use of memory.
+pub fn glutton() -> Value {
+    // containerd misses an OOM kill that comes before it has subscribed to the container's cgroup.
+    with(container("sleep 3; exec tail /dev/zero"), json!({"resources": {"limits": {"memory": "32Mi"}}}))
+}
+
+/// A pod spec whose container runs once.
+pub fn once(container: Value) -> Value {
+    json!({"containers": [container], "restartPolicy": "Never"})
+}
+
+/// A pod spec whose container exits with `code` so many times, and then runs until SIGTERM.
+pub fn crashing(times: u32, code: u8) -> Value {
+    let script = format!("echo >>/runs/log; [ $(wc -l </runs/log) -gt {times} ] || exit {code}; {POLITE}");
+    json!({
+        "containers": [with(container(&script), json!({"volumeMounts": [{"name": "runs", "mountPath": "/runs"}]}))],
+        "volumes": [{"name": "runs", "emptyDir": {}}],
+    })
+}
+
+pub fn pod(name: &str, spec: Value) -> Value {
+    json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name}, "spec": spec})
+}
+
+pub fn deployment(name: &str, replicas: u32, spec: Value) -> Value {
+    let labels = json!({"app": name});
+    json!({
+        "apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": name},
+        "spec": {
+            "replicas": replicas,
+            "selector": {"matchLabels": labels},
+            "template": {"metadata": {"labels": labels}, "spec": spec},
+        },
+    })
+}
+
+/// A Job that makes one attempt.
+pub fn job(name: &str, container: Value) -> Value {
+    json!({
+        "apiVersion": "batch/v1", "kind": "Job", "metadata": {"name": name},
+        "spec": {"backoffLimit": 0, "template": {"spec": once(container)}},
+    })
+}
