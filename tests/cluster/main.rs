@@ -6,3 +6,13 @@
 mod support;
 
 mod harness;
+
+mod baseline;
+mod counts;
+mod exit_events;
+mod faults;
+mod feed;
+mod owners;
+mod promtool;
+mod rights;
+mod saved_files;

@@ -14,7 +14,7 @@ use std::time::Duration;
 pub use kubectl::{apply, kubectl, kubectl_command, output, try_kubectl};
 pub use namespace::Namespace;
 pub use runtime::{Run, Runtime};
-pub use script::{in_own_cluster, start_part, stop_part};
+pub use script::{ALONE, in_own_cluster, start_part, stop_part};
 
 use crate::support::binary;
 

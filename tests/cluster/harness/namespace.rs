@@ -54,6 +54,30 @@ impl Namespace {
         })
     }
 
+    /// Waits until a pod's first container runs, after so many restarts.
+    #[track_caller]
+    pub fn wait_until_running(&self, pod: &str, restarts: u32) {
+        self.wait_for(&format!("pod/{pod}"), |pod| {
+            let status = &pod["status"]["containerStatuses"][0];
+            status["restartCount"] == restarts && status["state"]["running"].is_object()
+        });
+    }
+
+    /// Waits until a pod is `Succeeded` or `Failed`.
+    #[track_caller]
+    pub fn wait_until_finished(&self, pod: &str) {
+        self.wait_for(&format!("pod/{pod}"), |pod| {
+            matches!(pod["status"]["phase"].as_str(), Some("Succeeded" | "Failed"))
+        });
+    }
+
+    /// Deletes every pod and waits until they are gone.
+    #[track_caller]
+    pub fn delete_pods(&self) {
+        self.kubectl(&["delete", "pods", "--all", "--wait=false"]);
+        self.wait_for("pods", |pods| pods["items"] == json!([]));
+    }
+
     /// The binary, set to watch only this namespace.
     pub fn exporter_command(&self) -> Command {
         let mut command = exporter_command();

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 use serde_json::Value;
 
 use super::{Namespace, PATIENCE, directory, output};
-use crate::support::eventually;
+use crate::support::{Metrics, eventually};
 
 #[derive(Debug, Clone, Default)]
 pub struct Run {
@@ -51,6 +51,27 @@ impl Runtime {
     pub fn runs(&self) -> Vec<Run> {
         self.catch_up();
         self.account.lock().unwrap().runs.values().cloned().collect()
+    }
+
+    /// Fails unless each container of each bare pod has as many starts and exits in `metrics` as here.
+    #[track_caller]
+    pub fn assert_agrees(&self, metrics: &Metrics) {
+        let runs = self.runs();
+        assert!(!runs.is_empty(), "containerd ran nothing");
+        let mut expected = BTreeMap::<String, u32>::new();
+        for run in &runs {
+            let labels = format!(r#"{{workload="{}",container="{}"}}"#, run.pod, run.container);
+            for (name, happened) in [("starts", run.started), ("exits", run.exit_code.is_some())] {
+                for labels in ["", &labels] {
+                    *expected.entry(format!("container_{name}_total{labels}")).or_default() +=
+                        u32::from(happened);
+                }
+            }
+        }
+        let lines: Vec<_> = expected.iter().map(|(selector, sum)| format!("{selector} {sum}")).collect();
+        if let Err(faults) = metrics.check(&lines.join("\n")) {
+            panic!("{faults}\ncontainerd ran {runs:#?}");
+        }
     }
 
     /// Sends a mark through the event stream, and waits for it to come back.

@@ -5,8 +5,8 @@ use std::process::Command;
 use super::{directory, output};
 use crate::support::project;
 
-/// Set in a test that has been run again inside its own cluster.
-const ALONE: &str = "CLUSTER_ALONE";
+/// Set in the environment of a process that has its cluster to itself.
+pub const ALONE: &str = "CLUSTER_ALONE";
 
 fn script(arguments: &[&str]) -> Command {
     let mut command = Command::new(project("tests/cluster/cluster"));

@@ -60,3 +60,17 @@ pub fn job(name: &str, container: Value) -> Value {
         "spec": {"backoffLimit": 0, "template": {"spec": once(container)}},
     })
 }
+
+/// A Role and its binding, which let the `default` account of the namespace `account` use core resources.
+pub fn grant(account: &str, resources: &[&str], verbs: &[&str]) -> [Value; 2] {
+    let name = [resources, verbs].concat().join("-");
+    let head = |kind| json!({"apiVersion": "rbac.authorization.k8s.io/v1", "kind": kind, "metadata": {"name": name}});
+    let binding = json!({
+        "roleRef": {"apiGroup": "rbac.authorization.k8s.io", "kind": "Role", "name": name},
+        "subjects": [{"kind": "ServiceAccount", "name": "default", "namespace": account}],
+    });
+    [
+        with(head("Role"), json!({"rules": [{"apiGroups": [""], "resources": resources, "verbs": verbs}]})),
+        with(head("RoleBinding"), binding),
+    ]
+}

@@ -1,0 +1,46 @@
+//! `tail` and `--log-transitions`.
+
+use serde_json::Value;
+
+use crate::harness::spec::{crashing, pod};
+use crate::harness::{Namespace, Runtime, exporter_command};
+use crate::support::{Lines, Process};
+
+#[test]
+fn each_run_of_a_restarting_container_is_printed_once() {
+    let namespace = Namespace::create("feed");
+    let runtime = Runtime::follow(&namespace);
+    let tail = Process::spawn(exporter_command().args(["tail", "-n", &namespace.name, "--output", "json"]));
+    tail.stderr.wait_for("watching for transitions");
+    let server = namespace.exporter(&["--log-transitions"]);
+
+    namespace.apply(&[pod("flaky", crashing(4, 3))]);
+    namespace.wait_until_running("flaky", 4);
+    namespace.delete_pods();
+
+    let runs: Vec<_> = runtime.runs().into_iter().map(|run| run.id).collect();
+    assert_eq!(runs.len(), 5);
+    for feed in [&tail.stdout, &server.process.stdout] {
+        feed.wait_for(r#""deleted""#);
+        for transition in ["started", "exited"] {
+            let records = records(feed, transition);
+            // The kubelet can skip a run altogether, and then the record has a count and no ID.
+            let counted: u64 = records.iter().map(|record| record["count"].as_u64().unwrap_or(1)).sum();
+            assert_eq!(counted, 5, "{records:#?}");
+            let mut unseen = runs.clone();
+            for id in records.iter().filter_map(|record| record["container_id"].as_str()) {
+                let at = unseen.iter().position(|run| run == id);
+                unseen.remove(at.unwrap_or_else(|| panic!("{id} is repeated, or not in {runs:?}")));
+            }
+            assert!(unseen.len() <= 3, "the last two runs were there to be seen: {records:#?}");
+        }
+        for transition in ["created", "terminating", "deleted"] {
+            assert_eq!(records(feed, transition).len(), 1, "{transition} in {:#?}", feed.all());
+        }
+    }
+}
+
+fn records(feed: &Lines, transition: &str) -> Vec<Value> {
+    let all = feed.all().into_iter().map(|line| serde_json::from_str::<Value>(&line).unwrap());
+    all.filter(|record| record["transition"] == transition).collect()
+}
