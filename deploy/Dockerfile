@@ -1,0 +1,15 @@
+# From the repository's root: docker build -f deploy/Dockerfile -t kube-lifecycle-exporter:0.1.0 .
+
+# Both stages are Debian 12, so the binary runs on the C library that it was linked against.
+FROM docker.io/library/rust:1.95-slim-bookworm AS build
+WORKDIR /build
+COPY Cargo.toml Cargo.lock ./
+COPY src src
+RUN cargo build --release --locked
+
+FROM gcr.io/distroless/cc-debian12:nonroot
+COPY --from=build /build/target/release/kube-lifecycle-exporter /usr/local/bin/
+# Numeric, so that the kubelet can check runAsNonRoot.
+USER 65532:65532
+EXPOSE 8080
+ENTRYPOINT ["/usr/local/bin/kube-lifecycle-exporter"]

@@ -1,0 +1,22 @@
+{{- if .Values.dashboards.enabled }}
+{{- range $path, $_ := .Files.Glob "dashboards/*.json" }}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: {{ include "kube-lifecycle-exporter.fullname" $ }}-{{ base $path | trimSuffix ".json" }}
+  namespace: {{ include "kube-lifecycle-exporter.namespace" $ | quote }}
+  labels:
+    {{- include "kube-lifecycle-exporter.labels" (list $ $.Values.dashboards.labels) | nindent 4 }}
+  {{- with $.Values.dashboards.annotations }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
+data:
+  {{- /* The sidecar writes every chart's dashboards into one folder, by key. */}}
+  kube-lifecycle-{{ base $path }}: |-
+    {{ $.Files.Get $path | mustFromJson | mustToRawJson }}
+{{- else }}
+{{- fail "the chart's dashboards/ is empty: it is a symbolic link, so check out with git's core.symlinks on" }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,43 @@
+{{- if .Values.prometheusRule.enabled -}}
+{{- $settings := .Values.prometheusRule -}}
+{{- $disabled := $settings.disabled | default dict -}}
+{{- $customRules := $settings.customRules | default dict -}}
+{{- $groups := list -}}
+{{- $alerts := list -}}
+
+{{- range $path, $_ := .Files.Glob "alerts/*.rules.yaml" -}}
+  {{- range $group := ($.Files.Get $path | fromYaml).groups -}}
+    {{- $rules := list -}}
+    {{- range $rule := $group.rules -}}
+      {{- $alerts = append $alerts $rule.alert -}}
+      {{- $custom := get $customRules $rule.alert | default dict -}}
+      {{- if hasKey $custom "threshold" -}}
+        {{- /* Every expression ends in its threshold. */ -}}
+        {{- $_ := regexReplaceAllLiteral "[0-9.]+\\s*$" $rule.expr (toJson $custom.threshold | trimAll "\"") | set $rule "expr" -}}
+      {{- end -}}
+      {{- $_ := mergeOverwrite $rule (pick $custom "for") -}}
+      {{- $_ := mergeOverwrite $rule.labels ($settings.additionalRuleLabels | default dict) (pick $custom "severity") -}}
+      {{- with $settings.runbookUrl -}}
+        {{- $_ := regexReplaceAllLiteral "^[^#]*" $rule.annotations.runbook_url . | set $rule.annotations "runbook_url" -}}
+      {{- end -}}
+      {{- if not (get $disabled $rule.alert) }}{{ $rules = append $rules $rule }}{{ end -}}
+    {{- end -}}
+    {{- if $rules }}{{ $groups = set $group "rules" $rules | append $groups }}{{ end -}}
+  {{- end -}}
+{{- else -}}
+  {{- fail "the chart's alerts/ is empty: it is a symbolic link, so check out with git's core.symlinks on" -}}
+{{- end -}}
+
+{{- range keys $disabled $customRules -}}
+  {{- if not (has . $alerts) -}}
+    {{- printf "prometheusRule: no alert is named %s. The alerts are %s" . (sortAlpha $alerts | join ", ") | fail -}}
+  {{- end -}}
+{{- end -}}
+
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  {{- include "kube-lifecycle-exporter.metadata" (list . $settings.additionalLabels) | nindent 2 }}
+spec:
+  {{- dict "groups" $groups | toYaml | nindent 2 }}
+{{- end }}

@@ -1,0 +1,13 @@
+//! What `deploy/` renders, checked with helm, kubectl and promtool but no cluster: `tests/run-all chart`.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod helm;
+mod manifests;
+mod monitoring;
+mod packaging;
+mod rbac;
+mod refusals;
+mod rules;
+mod workload;

@@ -1,0 +1,68 @@
+//! The ServiceMonitor and the dashboards. The cluster tests check the labels that a scrape gives.
+
+use serde_json::{Value, json};
+
+use crate::helm::{EVERYTHING, files, read, render, yaml};
+
+#[test]
+fn the_service_monitor_and_the_scrape_config_agree_on_the_interval() {
+    let objects = render(EVERYTHING);
+    let endpoint = &objects.one("ServiceMonitor")["spec"]["endpoints"][0];
+    let plain = &yaml(&read("deploy/scrape-config.yaml"))["scrape_configs"][0];
+    assert_eq!(endpoint["interval"], plain["scrape_interval"]);
+    assert_eq!(endpoint["port"], objects.one("Service")["spec"]["ports"][0]["name"]);
+}
+
+#[test]
+fn the_users_relabelling_comes_after_ours() {
+    let objects = render(
+        "
+serviceMonitor:
+  enabled: true
+  interval: 1m
+  scrapeTimeout: 20s
+  relabelings: [{targetLabel: cluster, replacement: east}]
+  metricRelabelings: [{action: labeldrop, regex: registry}]
+",
+    );
+    let endpoint = &objects.one("ServiceMonitor")["spec"]["endpoints"][0];
+    assert_eq!([&endpoint["interval"], &endpoint["scrapeTimeout"]], ["1m", "20s"]);
+    assert_eq!(endpoint["metricRelabelings"], json!([{"action": "labeldrop", "regex": "registry"}]));
+
+    let mut expected =
+        render(EVERYTHING).one("ServiceMonitor")["spec"]["endpoints"][0]["relabelings"].clone();
+    expected.as_array_mut().unwrap().push(json!({"targetLabel": "cluster", "replacement": "east"}));
+    assert_eq!(endpoint["relabelings"], expected);
+}
+
+#[test]
+fn each_kind_takes_the_labels_that_select_it() {
+    let objects = render(
+        "
+serviceMonitor: {enabled: true, additionalLabels: {chosen: ServiceMonitor}}
+prometheusRule: {enabled: true, additionalLabels: {chosen: PrometheusRule}}
+dashboards: {enabled: true, labels: {chosen: ConfigMap}, annotations: {grafana_folder: Pods}}
+",
+    );
+    for object in &objects.0 {
+        let kind = object["kind"].as_str().unwrap();
+        let expected = ["ServiceMonitor", "PrometheusRule", "ConfigMap"].contains(&kind).then_some(kind);
+        assert_eq!(object["metadata"]["labels"]["chosen"].as_str(), expected);
+    }
+    let metadata = &objects.all("ConfigMap")[0]["metadata"];
+    assert_eq!(metadata["labels"]["grafana_dashboard"], "1");
+    assert_eq!(metadata["annotations"], json!({"grafana_folder": "Pods"}));
+}
+
+#[test]
+fn each_dashboard_is_one_config_map() {
+    let parse = |text: &str| serde_json::from_str::<Value>(text).unwrap();
+    let (objects, paths) = (render(EVERYTHING), files("dashboards", ".json"));
+    let maps = objects.all("ConfigMap");
+    assert_eq!(maps.len(), paths.len());
+    for path in paths {
+        let key = format!("kube-lifecycle-{}", path.file_name().unwrap().display());
+        let text = maps.iter().find_map(|map| map["data"][&key].as_str()).expect(&key);
+        assert!(parse(text) == parse(&read(path)), "{key} differs from its file");
+    }
+}
