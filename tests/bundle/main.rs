@@ -1,0 +1,14 @@
+//! Checks `alerts/` and `dashboards/` with the tools of those who consume them.
+//!
+//! Needs `promtool`, `amtool`, and a `python3` that has `requirements.txt`.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod alerts;
+mod dashboards;
+mod files;
+mod queries;
+mod routing;
+mod scenario;
+mod tools;

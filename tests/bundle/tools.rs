@@ -1,0 +1,36 @@
+//! Runs outside programs. One that is missing fails the test.
+
+use std::io::Write;
+use std::process::{Command, Output};
+
+use serde_json::Value;
+use tempfile::NamedTempFile;
+
+pub fn output(command: &mut Command) -> Output {
+    let program = command.get_program().to_owned();
+    command
+        .output()
+        .unwrap_or_else(|error| panic!("cannot run {program:?}: {error}. Use tests/run-all bundle."))
+}
+
+/// The standard output of a command that must succeed.
+#[track_caller]
+pub fn run(command: &mut Command) -> String {
+    let Output { status, stdout, stderr } = output(command);
+    let (stdout, stderr) = (String::from_utf8_lossy(&stdout), String::from_utf8_lossy(&stderr));
+    assert!(status.success(), "{command:?} ended with {status}:\n{stdout}{stderr}");
+    stdout.into_owned()
+}
+
+pub fn promtool(arguments: &[&str]) -> Command {
+    let mut command = Command::new("promtool");
+    command.args(arguments);
+    command
+}
+
+/// JSON is also YAML, so every tool here reads it.
+pub fn json_file(content: &Value) -> NamedTempFile {
+    let mut file = NamedTempFile::new().unwrap();
+    file.write_all(content.to_string().as_bytes()).unwrap();
+    file
+}
