@@ -131,6 +131,32 @@ tests:
                 Container app of deployment shop/api crashed about 5 times in an hour.
               runbook_url: docs/runbooks.md#kubelifecyclecontainercrashing
 
+  - name: a loop that exits 0 every 25 minutes does not flap
+    interval: 1m
+    input_series:
+      - series: 'kube_lifecycle_container_exits_total{namespace="shop", workload_type="deployment", workload="api", container="app", container_type="regular", cause="completed"}'
+        values: 0 0 1x24 2x24 3x24 4x24 5x24 6x24 7x24 8x24 9x24
+      - series: 'kube_lifecycle_container_restarts_total{namespace="shop", workload_type="deployment", workload="api", container="app", container_type="regular"}'
+        values: 0 0 1x24 2x24 3x24 4x24 5x24 6x24 7x24 8x24 9x24
+    promql_expr_test:
+      - expr: 'sum(count_over_time(ALERTS{alertname="KubeLifecycleContainerCrashing", alertstate="firing"}[167m]))'
+        eval_time: 220m30s
+        exp_samples: [{value: 167}]
+
+  - name: a Job whose pods a reboot restarts, and which then completes, stays quiet
+    interval: 1m
+    input_series:
+      - series: 'kube_lifecycle_container_exits_total{namespace="shop", workload_type="cronjob", workload="report", container="app", container_type="regular", cause="node"}'
+        values: 0 0 4x20
+      - series: 'kube_lifecycle_container_restarts_total{namespace="shop", workload_type="cronjob", workload="report", container="app", container_type="regular"}'
+        values: 0 0 4x20
+      - series: 'kube_lifecycle_container_exits_total{namespace="shop", workload_type="cronjob", workload="report", container="app", container_type="regular", cause="completed"}'
+        values: _x5 0 0 4x13
+    promql_expr_test:
+      - expr: 'sum(count_over_time(ALERTS{alertname="KubeLifecycleContainerCrashing", alertstate="firing"}[20m]))'
+        eval_time: 20m
+        exp_samples: []
+
   - name: an init container that fails fires
     interval: 1m
     input_series:

@@ -9,7 +9,7 @@ tests:
       - series: 'kube_lifecycle_containers_waiting{namespace="shop", workload_type="deployment", workload="api", container="app", container_type="regular", reason="ErrImagePull"}'
         values: 1 stale _x3 1 stale _x3 1 stale _x3 1 stale _x3 1 stale _x3 1 stale
       - series: 'kube_lifecycle_containers_waiting{namespace="shop", workload_type="deployment", workload="api", container="app", container_type="regular", reason="ImagePullBackOff"}'
-        values: _ 1x3 stale 1x3 stale 1x3 stale 1x3 stale 1x3 stale
+        values: _ 1x3 stale 1x3 stale 1x3 stale 1x3 stale 1x3 stale 
     alert_rule_test:
       - {eval_time: 9m, alertname: KubeLifecycleImagePullFailing, exp_alerts: []}
       - eval_time: 10m
@@ -27,6 +27,16 @@ tests:
       - expr: 'sum(count_over_time(ALERTS{alertname="KubeLifecycleImagePullFailing", alertstate="firing"}[16m]))'
         eval_time: 25m30s
         exp_samples: [{value: 16}]
+
+  - name: a failing pull holds while the exporter restarts
+    interval: 1m
+    input_series:
+      - series: 'kube_lifecycle_containers_waiting{namespace="shop", workload_type="deployment", workload="api", container="app", container_type="regular", reason="ImagePullBackOff"}'
+        values: 1x15 stale _ _ 1x15
+    promql_expr_test:
+      - expr: 'sum(count_over_time(ALERTS{alertname="KubeLifecycleImagePullFailing", alertstate="firing"}[25m]))'
+        eval_time: 34m30s
+        exp_samples: [{value: 25}]
 
   - name: an image name that is never tried fires
     interval: 1m
@@ -124,6 +134,26 @@ tests:
               description: >-
                 3 workloads are waiting for images after failing to pull from registry.example.
               runbook_url: docs/runbooks.md#kubelifecycleregistryfailing
+
+  - name: a failing registry holds while the waiting pods are replaced
+    interval: 1m
+    input_series:
+      - series: 'kube_lifecycle_image_pull_failures_total{namespace="shop", workload_type="deployment", workload="a", registry="registry.example", reason="tls"}'
+        values: 0 0 1x40
+      - series: 'kube_lifecycle_containers_waiting{namespace="shop", workload_type="deployment", workload="a", reason="ImagePullBackOff"}'
+        values: 1x10 stale _x4 1x14
+      - series: 'kube_lifecycle_image_pull_failures_total{namespace="shop", workload_type="deployment", workload="b", registry="registry.example", reason="tls"}'
+        values: 0 0 1x40
+      - series: 'kube_lifecycle_containers_waiting{namespace="shop", workload_type="deployment", workload="b", reason="ImagePullBackOff"}'
+        values: 1x10 stale _x4 1x14
+      - series: 'kube_lifecycle_image_pull_failures_total{namespace="shop", workload_type="deployment", workload="c", registry="registry.example", reason="tls"}'
+        values: 0 0 1x40
+      - series: 'kube_lifecycle_containers_waiting{namespace="shop", workload_type="deployment", workload="c", reason="ImagePullBackOff"}'
+        values: 1x10 stale _x4 1x14
+    promql_expr_test:
+      - expr: 'sum(count_over_time(ALERTS{alertname="KubeLifecycleRegistryFailing", alertstate="firing"}[22m]))'
+        eval_time: 28m30s
+        exp_samples: [{value: 22}]
 
   - name: a blip that every workload recovers from stays quiet
     interval: 1m

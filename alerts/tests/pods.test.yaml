@@ -23,15 +23,15 @@ tests:
                 finished.
               runbook_url: docs/runbooks.md#kubelifecyclebatchpodsfailing
 
-  - name: a CronJob that fails every 20 minutes does not flap
+  - name: a CronJob that fails every 25 minutes does not flap
     interval: 1m
     input_series:
       - series: 'kube_lifecycle_pod_outcomes_total{namespace="shop", workload_type="cronjob", workload="report", outcome="failed"}'
-        values: 0 0 1x19 2x19 3x19 4x19 5x19 6x19 7x19 8x19 9x19 10x19
+        values: 0 0 1x24 2x24 3x24 4x24 5x24 6x24 7x24 8x24 9x24
     promql_expr_test:
-      - expr: 'sum(count_over_time(ALERTS{alertname="KubeLifecycleBatchPodsFailing", alertstate="firing"}[154m]))'
+      - expr: 'sum(count_over_time(ALERTS{alertname="KubeLifecycleBatchPodsFailing", alertstate="firing"}[144m]))'
         eval_time: 200m30s
-        exp_samples: [{value: 154}]
+        exp_samples: [{value: 144}]
 
   - name: a workload named by a label fires
     interval: 1m
@@ -159,6 +159,18 @@ tests:
                 Kubelets evicted about 6 pods of deployment shop/api in 30 minutes.
               runbook_url: docs/runbooks.md#kubelifecyclepodsevictedorrejected
       - {eval_time: 75m, alertname: KubeLifecyclePodsEvictedOrRejected, exp_alerts: []}
+
+  - name: a wave of evictions every 35 minutes does not flap
+    interval: 1m
+    input_series:
+      - series: 'kube_lifecycle_pod_outcomes_total{namespace="shop", workload_type="deployment", workload="api", outcome="evicted"}'
+        values: 0 0 6x34 12x34 18x34
+    alert_rule_test:
+      - {eval_time: 6m, alertname: KubeLifecyclePodsEvictedOrRejected, exp_alerts: []}
+    promql_expr_test:
+      - expr: 'sum(count_over_time(ALERTS{alertname="KubeLifecyclePodsEvictedOrRejected", alertstate="firing"}[94m]))'
+        eval_time: 100m30s
+        exp_samples: [{value: 94}]
 
   - name: rejections in numbers fire
     interval: 1m

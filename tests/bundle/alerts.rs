@@ -60,6 +60,16 @@ fn every_aggregation_keeps_the_cluster() {
     }
 }
 
+/// At a threshold of 0 no unit test can tell, but the chart may raise it.
+#[test]
+fn no_alert_adds_up_the_replicas() {
+    for alert in alerts() {
+        for rest in text(&alert["expr"]).split("sum by (").skip(1) {
+            assert!(rest.split(')').next().unwrap().ends_with("exporter_replica"), "{}", alert["alert"]);
+        }
+    }
+}
+
 #[test]
 fn every_alert_is_tested_firing_and_quiet() {
     let (mut firing, mut quiet) = (BTreeSet::new(), BTreeSet::new());
