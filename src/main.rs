@@ -1,1 +1,31 @@
-fn main() {}
+//! Counts the lifecycle transitions of Kubernetes containers, for Prometheus.
+
+mod cli;
+mod commands;
+#[cfg(test)]
+mod docs;
+mod lifecycle;
+mod logging;
+mod metrics;
+mod sink;
+mod source;
+mod web;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+fn main() -> std::io::Result<ExitCode> {
+    let cli = cli::Cli::parse();
+    let format = cli.log_format;
+    let mut log = logging::start(cli.log_level, format)?;
+    let result = commands::run(cli, &log);
+    match (&result, format) {
+        (Ok(()), _) => {}
+        (Err(error), logging::Format::Json) => tracing::error!("{error:#}"),
+        (Err(error), logging::Format::Text) => log.write_all(format!("error: {error:#}\n").as_bytes())?,
+    }
+    log.drain();
+    Ok(if result.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}

@@ -1,0 +1,198 @@
+//! The commands and their flags. `docs/flags.md` is generated from here.
+
+mod options;
+mod values;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use crate::lifecycle::DEFAULT_WORKLOAD_LABELS;
+use crate::logging;
+use crate::metrics::{ExtraLabel, Metric};
+use crate::sink::{Kind, Style};
+
+/// Counts container starts, exits, image pulls and terminations, and serves them to Prometheus.
+///
+/// With no command, it watches the cluster and serves /metrics, /livez, /readyz and a status page at /.
+#[derive(Debug, Parser)]
+#[command(version, args_conflicts_with_subcommands = true, max_term_width = 110)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub serve: Serve,
+    /// The least severe messages to log, on standard error
+    #[arg(
+        long = "log.level",
+        value_name = "LEVEL",
+        default_value = "info",
+        global = true,
+        help_heading = "Logging"
+    )]
+    pub log_level: logging::Level,
+    /// The form of log lines
+    #[arg(
+        long = "log.format",
+        value_name = "FORMAT",
+        default_value = "text",
+        global = true,
+        help_heading = "Logging"
+    )]
+    pub log_format: logging::Format,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Serve a recorded cluster, played in a loop: no cluster needed
+    Demo(Demo),
+    /// Print transitions as they happen
+    Tail(Tail),
+    /// Report on pods and Events that were saved with kubectl
+    Replay(Replay),
+}
+
+#[derive(Debug, Args)]
+pub struct Serve {
+    /// Where to serve: HOST:PORT, or :PORT for every interface
+    #[arg(long = "web.listen-address", value_name = "ADDRESS", default_value = ":8080", value_parser = values::address)]
+    pub listen_address: String,
+    /// Write a Warning Event on the pod for each unexpected exit or expired grace period; needs create and patch on events
+    #[arg(long)]
+    pub emit_events: bool,
+    #[command(flatten)]
+    pub serving: Serving,
+    #[command(flatten)]
+    pub cluster: Cluster,
+    #[command(flatten)]
+    pub counting: Counting,
+}
+
+#[derive(Debug, Args)]
+pub struct Demo {
+    /// Where to serve: HOST:PORT, or :PORT for every interface
+    #[arg(long = "web.listen-address", value_name = "ADDRESS", default_value = "127.0.0.1:8080", value_parser = values::address)]
+    pub listen_address: String,
+    #[command(flatten)]
+    pub serving: Serving,
+    #[command(flatten)]
+    pub counting: Counting,
+}
+
+#[derive(Debug, Args)]
+pub struct Tail {
+    /// Follow these namespaces, not that of the current context
+    #[arg(short = 'n', long, visible_alias = "namespace", value_name = "NAMES", value_delimiter = ',', value_parser = values::namespace)]
+    namespaces: Vec<String>,
+    /// Follow every namespace
+    #[arg(short = 'A', long, conflicts_with = "namespaces")]
+    all_namespaces: bool,
+    /// Leave these namespaces out
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = values::namespace)]
+    exclude_namespaces: Vec<String>,
+    /// Print only these workloads, each as NAME or TYPE/NAME
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    workload: Vec<String>,
+    /// Print only these kinds of transition
+    #[arg(long, value_name = "KINDS", value_delimiter = ',')]
+    transition: Vec<Kind>,
+    /// Print only failures: bad exits, failed pulls, and containers that wait on a problem
+    #[arg(long)]
+    failures: bool,
+    /// A table, coloured on a terminal, or one JSON object a line
+    #[arg(short, long, value_name = "FORMAT", default_value = "table")]
+    pub output: Style,
+    #[command(flatten)]
+    pub cluster: Cluster,
+    #[command(flatten)]
+    pub naming: Naming,
+}
+
+#[derive(Debug, Args)]
+pub struct Replay {
+    /// JSON or YAML from kubectl or the API, gzipped or not; - or none for standard input
+    #[arg(value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// A post-mortem, the transitions as JSON lines, or the metrics at the end
+    #[arg(short, long, value_name = "FORMAT", default_value = "report")]
+    pub output: ReplayOutput,
+    #[command(flatten)]
+    pub counting: Counting,
+}
+
+#[derive(Debug, Clone, Copy, ValueEnum)]
+pub enum ReplayOutput {
+    Report,
+    Json,
+    Metrics,
+}
+
+#[derive(Debug, Args)]
+pub struct Serving {
+    /// Write every transition to standard output, as one JSON object a line
+    #[arg(long)]
+    pub log_transitions: bool,
+    /// How long Prometheus sees a new series at 0, so that increase() sees its first count; longer than the scrape interval, or 0s for never
+    #[arg(long, value_name = "DURATION", default_value = "65s", value_parser = values::duration)]
+    pub zero_hold: Duration,
+    /// How long an unchanged series outlives its last pod
+    #[arg(long, value_name = "DURATION", default_value = "1h", value_parser = values::positive_duration)]
+    pub series_ttl: Duration,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Cluster")]
+pub struct Cluster {
+    /// The kubeconfig to use, in place of KUBECONFIG, ~/.kube/config or the pod's service account
+    #[arg(long, value_name = "FILE")]
+    kubeconfig: Option<PathBuf>,
+    /// The kubeconfig's context to use, in place of its current one
+    #[arg(long, value_name = "NAME")]
+    context: Option<String>,
+    /// How long one watch request lasts, from 1s to 290s; a silent connection is noticed 3s later
+    #[arg(long, value_name = "DURATION", default_value = "60s", value_parser = values::watch_timeout)]
+    watch_timeout: Duration,
+    /// List pods in pages even where the server has streaming lists
+    #[arg(long)]
+    paged_lists: bool,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Workloads")]
+pub struct Naming {
+    /// Pod labels whose value names the workload; the first that a pod has wins. Replaces the default; empty for none
+    #[arg(long, value_name = "KEYS", value_delimiter = ',', default_values = DEFAULT_WORKLOAD_LABELS)]
+    workload_from_labels: Vec<String>,
+    /// Name a pod after whatever controls its Job or ReplicaSet; needs list and watch on jobs and replicasets
+    #[arg(long)]
+    pub resolve_owners: bool,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Series")]
+pub struct Counting {
+    /// Count only in these namespaces; a Role in each is enough
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = values::namespace)]
+    namespaces: Vec<String>,
+    /// Leave these namespaces out
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = values::namespace)]
+    exclude_namespaces: Vec<String>,
+    /// More labels for the series, each of which multiplies their number
+    #[arg(long, value_name = "LABELS", value_delimiter = ',')]
+    extra_labels: Vec<ExtraLabel>,
+    /// Pod labels to export as label_NAME
+    #[arg(long, value_name = "KEYS", value_delimiter = ',', value_parser = values::label_key)]
+    pod_labels: Vec<String>,
+    /// Metrics about workloads to leave out, with or without their kube_lifecycle_ prefix
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = values::metric)]
+    disable_metrics: Vec<Metric>,
+    /// The most series to export, every bucket counted; past it, counts fold into _other
+    #[arg(long, value_name = "NUMBER", default_value = "200000")]
+    max_series: std::num::NonZeroUsize,
+    /// The most workloads with series in one namespace; past it, counts fold into _other
+    #[arg(long, value_name = "NUMBER", default_value = "1000")]
+    max_workloads_per_namespace: std::num::NonZeroUsize,
+    #[command(flatten)]
+    pub naming: Naming,
+}

@@ -1,0 +1,93 @@
+//! From flags to the options of each part, refusing those that contradict each other.
+
+use std::time::Duration;
+
+use anyhow::{bail, ensure};
+
+use super::{Cluster, Counting, Naming, Tail};
+use crate::metrics::label_name;
+use crate::sink::Filter;
+use crate::source::{Namespaces, cluster};
+use crate::{lifecycle, metrics};
+
+fn namespaces(only: Vec<String>, except: &[String]) -> anyhow::Result<Namespaces> {
+    let namespaces = Namespaces { only, except: except.to_vec() };
+    ensure!(!namespaces.scopes().is_empty(), "--exclude-namespaces leaves none of the chosen namespaces");
+    Ok(namespaces)
+}
+
+fn distinct<T: Clone + Ord>(values: &[T]) -> Vec<T> {
+    std::collections::BTreeSet::from_iter(values.iter().cloned()).into_iter().collect()
+}
+
+impl Cluster {
+    pub fn credentials(&self) -> cluster::Credentials {
+        cluster::Credentials { kubeconfig: self.kubeconfig.clone(), context: self.context.clone() }
+    }
+
+    pub fn options(&self, namespaces: Namespaces, resolve_owners: bool) -> cluster::Options {
+        cluster::Options {
+            namespaces,
+            resolve_owners,
+            watch_timeout: self.watch_timeout,
+            paged_lists: self.paged_lists,
+        }
+    }
+}
+
+impl Naming {
+    pub fn tracking(&self, pod_labels: Vec<String>) -> lifecycle::Options {
+        let workload_labels = self.workload_from_labels.iter().map(|key| key.trim().to_owned()).collect();
+        lifecycle::Options { workload_labels, pod_labels, resolve_owners: self.resolve_owners }
+    }
+}
+
+impl Counting {
+    pub fn namespaces(&self) -> anyhow::Result<Namespaces> {
+        namespaces(self.namespaces.clone(), &self.exclude_namespaces)
+    }
+
+    pub fn tracking(&self) -> lifecycle::Options {
+        self.naming.tracking(distinct(&self.pod_labels))
+    }
+
+    pub fn metrics(&self, zero_hold: Duration, series_ttl: Duration) -> anyhow::Result<metrics::Options> {
+        let pod_labels = distinct(&self.pod_labels);
+        for (index, key) in pod_labels.iter().enumerate() {
+            if let Some(twin) = pod_labels[..index].iter().find(|other| label_name(other) == label_name(key))
+            {
+                bail!(
+                    "--pod-labels {twin} and {key} would both be exported as {}. Drop one",
+                    label_name(key)
+                );
+            }
+        }
+        Ok(metrics::Options {
+            extra_labels: distinct(&self.extra_labels),
+            pod_labels,
+            disabled: self.disable_metrics.clone(),
+            zero_hold,
+            series_ttl,
+            max_series: self.max_series.get(),
+            max_workloads_per_namespace: self.max_workloads_per_namespace.get(),
+        })
+    }
+}
+
+impl Tail {
+    pub fn namespaces(&self, of_context: &str) -> anyhow::Result<Namespaces> {
+        let unchosen = self.namespaces.is_empty() && !self.all_namespaces;
+        namespaces(
+            if unchosen { vec![of_context.to_owned()] } else { self.namespaces.clone() },
+            &self.exclude_namespaces,
+        )
+    }
+
+    pub fn filter(&self) -> Filter {
+        Filter {
+            workloads: self.workload.clone(),
+            kinds: self.transition.clone(),
+            failures_only: self.failures,
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! The live state that `serve` and `tail` share: the tracker and the health of its watches.
+
+use std::time::Duration;
+
+use tokio::sync::mpsc;
+use tokio::time::{Interval, MissedTickBehavior};
+
+use crate::lifecycle::{self, Observation, Tracker, Transition};
+use crate::metrics::Health;
+use crate::source::{self, Message, Sender};
+
+const TICK: Duration = Duration::from_millis(250);
+
+pub struct Engine {
+    pub tracker: Tracker,
+    pub health: Health,
+    messages: mpsc::Receiver<Message>,
+    ticks: Interval,
+}
+
+impl Engine {
+    pub fn new(options: lifecycle::Options, health: Health) -> (Self, Sender) {
+        let (sender, messages) = mpsc::channel(super::BACKLOG);
+        let mut ticks = tokio::time::interval(TICK);
+        ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        (Self { tracker: Tracker::new(options), health, messages, ticks }, sender)
+    }
+
+    /// Takes in one message, or lets one tick pass. Nothing is lost if this is cancelled.
+    pub async fn step(&mut self) -> Vec<Transition> {
+        let message = tokio::select! {
+            Some(message) = self.messages.recv() => message,
+            _ = self.ticks.tick() => return self.tracker.tick(source::now()),
+        };
+        match message {
+            Message::Observed(time, observation) => {
+                if let Observation::Watch { resource, scope, signal } = &observation {
+                    self.health.signal(*resource, scope, *signal);
+                }
+                return self.tracker.observe(time, observation);
+            }
+            Message::Failed { resource, scope, reason } => self.health.fail(resource, scope, reason),
+            Message::Unreadable(resource) => self.health.skip(resource, 1),
+        }
+        Vec::new()
+    }
+}

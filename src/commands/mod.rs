@@ -1,0 +1,34 @@
+//! The commands: each wires a source to the tracker, and the tracker to its readers.
+
+mod engine;
+mod replay;
+mod serve;
+mod tail;
+
+use std::io;
+
+use crate::cli::{Cli, Command};
+use crate::sink::LossyWriter;
+
+/// How many observations a source may be ahead of the counting.
+const BACKLOG: usize = 256;
+
+pub fn run(cli: Cli, log: &LossyWriter) -> anyhow::Result<()> {
+    let result = match cli.command {
+        None => block_on(serve::cluster(cli.serve, log)),
+        Some(Command::Demo(arguments)) => block_on(serve::demo(arguments, log)),
+        Some(Command::Tail(arguments)) => block_on(tail::run(arguments)),
+        Some(Command::Replay(arguments)) => replay::run(&arguments),
+    };
+    // Whoever read our output has had enough, as `head` does.
+    let is_closed_pipe = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
+    result.or_else(|error| if error.downcast_ref().is_some_and(is_closed_pipe) { Ok(()) } else { Err(error) })
+}
+
+/// One thread is enough for the largest cluster, and the cheapest.
+fn block_on(command: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let result = runtime.block_on(command);
+    runtime.shutdown_background();
+    result
+}

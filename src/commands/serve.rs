@@ -1,0 +1,169 @@
+//! Serves metrics and the status page, from a cluster or from the demo's recording.
+
+use std::io::Write;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use anyhow::{Context, bail};
+use tokio::net::TcpListener;
+use tokio::sync::mpsc;
+use tokio::task::JoinSet;
+use tracing::info;
+
+use super::engine::Engine;
+use crate::cli;
+use crate::lifecycle::Transition;
+use crate::metrics::{Health, Table};
+use crate::sink::{Entry, ExitEvents, LossyWriter};
+use crate::source::cluster::{self, Connection};
+use crate::source::{Sender, demo, now};
+use crate::web::{self, Board, Query};
+
+pub async fn cluster(arguments: cli::Serve, log: &LossyWriter) -> anyhow::Result<()> {
+    let options =
+        arguments.cluster.options(arguments.counting.namespaces()?, arguments.counting.naming.resolve_owners);
+    let health = Health::new(options.resources(), &options.namespaces.scopes());
+    let (mut server, sender) = Server::new(&arguments.counting, &arguments.serving, health, log)?;
+    let connection = Arc::new(Connection::open(arguments.cluster.credentials()).await?);
+    let listener = web::bind(&arguments.listen_address).await?;
+    info!("serving on http://{}/, watching the cluster at {}", listener.local_addr()?, connection.server);
+
+    if arguments.emit_events {
+        let connection = connection.clone();
+        let (exit_events, writer) = ExitEvents::new(move || connection.client());
+        server.engine.health.add_output("events", exit_events.dropped.clone());
+        server.exit_events = Some(exit_events);
+        server.spawn("the writer of Events", async { Ok(writer.await) });
+    }
+    server.spawn("the watch", cluster::run(connection, options, sender));
+    server.run(listener).await
+}
+
+pub async fn demo(arguments: cli::Demo, log: &LossyWriter) -> anyhow::Result<()> {
+    let health = Health::new(&demo::RESOURCES, &[Default::default()]);
+    let (mut server, sender) = Server::new(&arguments.counting, &arguments.serving, health, log)?;
+    server.spawn("the demo", demo::run(arguments.counting.namespaces()?, sender));
+    let listener = web::bind(&arguments.listen_address).await?;
+    info!(
+        "serving on http://{}/ - open it to watch a recorded cluster crash; the metrics are at /metrics",
+        listener.local_addr()?
+    );
+    server.run(listener).await
+}
+
+/// Owns all state. Every other task talks to it through a channel.
+struct Server {
+    engine: Engine,
+    table: Table,
+    board: Board,
+    transition_log: Option<LossyWriter>,
+    exit_events: Option<ExitEvents>,
+    sweep_every: Duration,
+    tasks: JoinSet<anyhow::Result<()>>,
+}
+
+impl Server {
+    fn new(
+        counting: &cli::Counting,
+        serving: &cli::Serving,
+        mut health: Health,
+        log: &LossyWriter,
+    ) -> anyhow::Result<(Self, Sender)> {
+        let transition_log =
+            serving.log_transitions.then(|| LossyWriter::spawn(std::io::stdout())).transpose()?;
+        health.add_output("log", log.dropped.clone());
+        if let Some(writer) = &transition_log {
+            health.add_output("transitions", writer.dropped.clone());
+        }
+        let (engine, sender) = Engine::new(counting.tracking(), health);
+        let server = Self {
+            engine,
+            table: Table::new(counting.metrics(serving.zero_hold, serving.series_ttl)?),
+            board: Board::new(now()),
+            transition_log,
+            exit_events: None,
+            sweep_every: (serving.series_ttl / 10).clamp(Duration::from_millis(250), Duration::from_secs(60)),
+            tasks: JoinSet::new(),
+        };
+        Ok((server, sender))
+    }
+
+    /// None of these tasks should ever end, so the end of one ends the process with an error.
+    fn spawn(&mut self, name: &'static str, task: impl Future<Output = anyhow::Result<()>> + Send + 'static) {
+        self.tasks.spawn(async move {
+            task.await?;
+            bail!("{name} stopped")
+        });
+    }
+
+    async fn run(mut self, listener: TcpListener) -> anyhow::Result<()> {
+        let (asking, mut queries) = mpsc::channel(1);
+        let ready = Arc::new(AtomicBool::new(false));
+        let serving = web::serve(listener, asking, ready.clone());
+        self.spawn("the web server", async { Ok(serving.await) });
+        let mut sweeps = tokio::time::interval(self.sweep_every);
+        let mut stop = std::pin::pin!(stop_signal());
+
+        let result = loop {
+            tokio::select! {
+                transitions = self.engine.step() => {
+                    self.record(transitions)?;
+                    if !ready.load(Ordering::Relaxed) && self.engine.health.is_ready() {
+                        ready.store(true, Ordering::Relaxed);
+                        info!("ready, with {} pods as the baseline", self.engine.tracker.pods().len());
+                    }
+                }
+                Some(query) = queries.recv() => self.answer(query),
+                _ = sweeps.tick() => self.table.expire(&self.engine.tracker, now()),
+                Some(ended) = self.tasks.join_next() => break ended.context("an internal task died").flatten(),
+                stopped = &mut stop => break stopped.inspect(|()| info!("stopping")).map_err(Into::into),
+            }
+        };
+        self.transition_log.iter().for_each(LossyWriter::drain);
+        result
+    }
+
+    fn record(&mut self, transitions: Vec<Transition>) -> std::io::Result<()> {
+        for transition in transitions {
+            self.table.record(&transition, now());
+            if let Some(log) = &mut self.transition_log
+                && let Some(entry) = Entry::of(&transition)
+            {
+                log.write_all(&entry.json())?;
+            }
+            if let Some(exit_events) = &self.exit_events {
+                exit_events.record(&transition);
+            }
+            self.board.record(transition);
+        }
+        Ok(())
+    }
+
+    /// A client that has hung up needs no answer.
+    fn answer(&mut self, query: Query) {
+        let Engine { tracker, health, .. } = &self.engine;
+        match query {
+            Query::Metrics(scraper, reply) => {
+                drop(reply.send(self.table.snapshot(tracker, health, scraper, now())))
+            }
+            Query::Status(reply) => drop(reply.send(self.board.status(tracker, health, now()))),
+        }
+    }
+}
+
+#[cfg(unix)]
+async fn stop_signal() -> std::io::Result<()> {
+    use tokio::signal::unix::{SignalKind, signal};
+
+    let mut terminate = signal(SignalKind::terminate())?;
+    tokio::select! {
+        _ = terminate.recv() => Ok(()),
+        interrupted = tokio::signal::ctrl_c() => interrupted,
+    }
+}
+
+#[cfg(not(unix))]
+async fn stop_signal() -> std::io::Result<()> {
+    tokio::signal::ctrl_c().await
+}

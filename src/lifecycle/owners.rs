@@ -1,0 +1,149 @@
+//! What controls each Job and ReplicaSet, and the pods that wait to learn it.
+
+use std::collections::{HashMap, VecDeque};
+
+use super::transition::Arrival;
+use super::{Owner, Pod, Recent, Resource, Text, Time, fingerprint};
+
+const WAIT_SECONDS: i64 = 5;
+const MOST_WAITING: usize = 2_000;
+
+/// One version of a pod, ready for the tracker.
+pub struct Version {
+    pub pod: Box<Pod>,
+    pub deleted: bool,
+    pub arrival: Arrival,
+}
+
+struct Entry {
+    controller: Option<Owner>,
+    resource: Resource,
+    namespace: Text,
+    epoch: u32,
+}
+
+struct Waiting {
+    pod: u64,
+    owner: u64,
+    until: Time,
+    versions: Vec<Version>,
+}
+
+pub struct Owners {
+    known: HashMap<u64, Entry>,
+    /// A pod can outlive its Job, and even be seen first after the Job has gone.
+    departed: Recent<Option<Owner>>,
+    waiting: VecDeque<Waiting>,
+}
+
+impl Default for Owners {
+    fn default() -> Self {
+        Self { known: HashMap::new(), departed: Recent::new(5_000), waiting: VecDeque::new() }
+    }
+}
+
+/// The resource in which a pod's direct owner is found, if it is one that we follow.
+pub fn resource_of(owner: &Owner) -> Option<Resource> {
+    match owner.kind.as_str() {
+        "Job" => Some(Resource::Jobs),
+        "ReplicaSet" => Some(Resource::ReplicaSets),
+        _ => None,
+    }
+}
+
+impl Owners {
+    /// The outer `None` is for an owner that is unknown, the inner for one that nothing controls.
+    pub fn controller_of(&self, owner: &Owner) -> Option<Option<&Owner>> {
+        let key = fingerprint(&owner.uid);
+        self.known
+            .get(&key)
+            .map(|entry| &entry.controller)
+            .or_else(|| self.departed.get(key))
+            .map(Option::as_ref)
+    }
+
+    /// Returns the pod versions that waited for this owner.
+    pub fn learn(
+        &mut self,
+        resource: Resource,
+        namespace: Text,
+        uid: &Text,
+        controller: Option<Owner>,
+        epoch: u32,
+    ) -> Vec<Version> {
+        let key = fingerprint(uid);
+        // Deleting a parent with `--cascade=orphan` strips the reference; its pods are still its own.
+        let controller = controller.map(|owner| Owner { uid: Text::default(), ..owner });
+        let controller = controller.or_else(|| self.known.remove(&key)?.controller);
+        self.known.insert(key, Entry { controller, resource, namespace, epoch });
+        self.release(|waiting| waiting.owner == key)
+    }
+
+    pub fn depart(&mut self, uid: &Text) {
+        let key = fingerprint(uid);
+        if let Some(entry) = self.known.remove(&key) {
+            self.departed.insert(key, entry.controller);
+        }
+    }
+
+    /// Lets go of what a finished list did not show.
+    pub fn sweep(&mut self, resource: Resource, scope: &str, epoch: u32) {
+        let missing = |entry: &Entry| {
+            entry.resource == resource
+                && entry.epoch < epoch
+                && (scope.is_empty() || entry.namespace == scope)
+        };
+        for (key, entry) in self.known.extract_if(|_, entry| missing(entry)) {
+            self.departed.insert(key, entry.controller);
+        }
+    }
+
+    pub fn any_waiting(&self) -> bool {
+        !self.waiting.is_empty()
+    }
+
+    /// Queues a version behind earlier ones of its pod, or hands it back if none waits.
+    pub fn queue(&mut self, version: Version) -> Option<Version> {
+        if self.waiting.is_empty() {
+            return Some(version);
+        }
+        let pod = fingerprint(&version.pod.uid);
+        let Some(waiting) = self.waiting.iter_mut().find(|waiting| waiting.pod == pod) else {
+            return Some(version);
+        };
+        waiting.versions.push(version);
+        None
+    }
+
+    /// Holds a new pod back until its owner shows. Returns those that had to make room.
+    pub fn hold(&mut self, version: Version) -> Vec<Version> {
+        self.waiting.push_back(Waiting {
+            pod: fingerprint(&version.pod.uid),
+            owner: version.pod.owner.as_ref().map_or(0, |owner| fingerprint(&owner.uid)),
+            until: version.arrival.time.plus_seconds(WAIT_SECONDS),
+            versions: vec![version],
+        });
+        let excess = self.waiting.len().saturating_sub(MOST_WAITING);
+        self.waiting.drain(..excess).flat_map(|waiting| waiting.versions).collect()
+    }
+
+    pub fn release_due(&mut self, now: Time) -> Vec<Version> {
+        self.release(|waiting| waiting.until <= now)
+    }
+
+    pub fn release_all(&mut self) -> Vec<Version> {
+        self.release(|_| true)
+    }
+
+    fn release(&mut self, due: impl Fn(&Waiting) -> bool) -> Vec<Version> {
+        let mut released = Vec::new();
+        self.waiting.retain_mut(|waiting| {
+            let due = due(waiting);
+            if due {
+                released.append(&mut waiting.versions);
+            }
+            !due
+        });
+        released
+    }
+}

@@ -1,0 +1,332 @@
+//! The runs of one container: each starts once and exits once, however its status shows them.
+
+use std::num::NonZeroU64;
+use std::sync::Arc;
+
+use super::cause::{Circumstances, Evidence, classify};
+use super::event_message::Kill;
+use super::store::Pools;
+use super::transition::Emitter;
+use super::{Cause, Change, Container, ContainerId, ContainerInfo, Exit, State, Terminated, Text, Time};
+
+/// A status shows two runs, and may step back by one.
+const REMEMBERED: usize = 3;
+
+#[derive(Debug, Clone)]
+pub struct Runs {
+    pub info: Arc<ContainerInfo>,
+    pub waiting: Option<Arc<Text>>,
+    pub first_start: Option<Time>,
+    /// Oldest first. Only the last can still be running.
+    runs: Vec<Run>,
+    latest_id: Option<ContainerId>,
+    /// The restart count up to which every run is accounted for; -1 before the first.
+    accounted: i32,
+    last_error_code: Option<i32>,
+    kill: Option<(Kill, Time)>,
+    sandbox_died: bool,
+}
+
+#[derive(Debug, Clone)]
+struct Run {
+    identity: Identity,
+    finished: Option<Time>,
+    /// `None` while it runs.
+    cause: Option<Cause>,
+    code: Option<i32>,
+    oom_counted: bool,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Identity {
+    id: Option<NonZeroU64>,
+    /// The start, or the end of a run that has none.
+    time: Option<Time>,
+}
+
+impl Identity {
+    fn new(id: Option<&str>, time: Option<Time>) -> Self {
+        Self { id: id.and_then(|id| NonZeroU64::new(super::fingerprint(id))), time }
+    }
+
+    fn matches(self, other: Self) -> bool {
+        self.id.zip(other.id).map_or(self.time == other.time, |(one, other)| one == other)
+    }
+}
+
+/// A real run, as one slot of a status shows it.
+#[derive(Clone, Copy)]
+struct Shown<'a> {
+    identity: Identity,
+    id: Option<&'a str>,
+    started: Option<Time>,
+    exit: Option<&'a Terminated>,
+    restart_count: i32,
+}
+
+impl<'a> Shown<'a> {
+    fn ended(exit: &'a Terminated, fallback_id: Option<&'a str>, restart_count: i32) -> Option<Self> {
+        let id = exit.id.as_deref().or(fallback_id);
+        let identity = Identity::new(id, exit.started.or(exit.finished));
+        (!exit.is_invented()).then_some(Self {
+            identity,
+            id,
+            started: exit.started,
+            exit: Some(exit),
+            restart_count,
+        })
+    }
+
+    fn current(status: &'a Container) -> Option<Self> {
+        let (id, restart_count) = (status.id.as_deref(), status.restart_count);
+        match status.state {
+            State::Running(started) => {
+                Some(Self { identity: Identity::new(id, started), id, started, exit: None, restart_count })
+            }
+            State::Terminated(ref exit) => Self::ended(exit, id, restart_count),
+            State::Waiting(_) | State::Unreported => None,
+        }
+    }
+
+    fn previous(status: &'a Container) -> Option<Self> {
+        let exit = status.last.as_ref()?;
+        // In back-off the status still carries the ID and the count of the run that it waits after.
+        let is_newest =
+            matches!(status.state, State::Waiting(_)) && (status.id.is_none() || status.id == exit.id);
+        Self::ended(exit, None, status.restart_count.saturating_sub(i32::from(!is_newest)).max(0))
+    }
+}
+
+impl Runs {
+    pub fn new(container: &Container, pools: &mut Pools) -> Self {
+        Self {
+            info: pools.container(container),
+            waiting: None,
+            first_start: None,
+            runs: Vec::new(),
+            latest_id: None,
+            accounted: -1,
+            last_error_code: None,
+            kill: None,
+            sandbox_died: false,
+        }
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.runs.last().is_some_and(|run| run.cause.is_none())
+    }
+
+    pub fn has_started(&self) -> bool {
+        self.first_start.is_some() || self.runs.iter().any(|run| run.cause != Some(Cause::StartError))
+    }
+
+    pub fn observe(
+        &mut self,
+        status: &Container,
+        pod: &Circumstances,
+        pools: &mut Pools,
+        emit: &mut Emitter,
+    ) {
+        let current = Shown::current(status);
+        let current_is_new = current.is_some_and(|run| self.is_new(run));
+        let previous = Shown::previous(status);
+        let reason = status.state.waiting_reason();
+
+        if let Some(run) = previous {
+            // Whatever came before a known run is accounted for, even if it was never shown.
+            if self.is_new(run) && (current.is_none() || current_is_new) {
+                self.begin(run, run.restart_count, pod, emit);
+            }
+            let followed = current.is_some_and(|current| !current.identity.matches(run.identity));
+            self.settle(
+                run,
+                followed,
+                reason.is_some_and(|reason| reason == "PostStartHookError"),
+                pod,
+                emit,
+            );
+        }
+        match current {
+            Some(run) => {
+                if self.is_new(run) {
+                    // What `lastState` holds came directly before; a made-up one may never have run.
+                    let proven = match previous {
+                        Some(_) => 0,
+                        None => run.restart_count.saturating_sub(i32::from(status.last.is_some())),
+                    };
+                    self.lose(true, pod, emit);
+                    self.follow_image(status, pools);
+                    self.begin(run, proven, pod, emit);
+                }
+                self.settle(run, false, false, pod, emit);
+                self.sandbox_died = self.is_running() && pod.sandbox_down;
+            }
+            None => {
+                self.lose(false, pod, emit);
+                self.follow_image(status, pools);
+                self.absorb_rise_without_start(status);
+            }
+        }
+        if self.waiting.as_deref() != reason {
+            self.waiting = reason.map(|reason| pools.texts.share(reason.clone()));
+            if let Some(reason) = self.waiting.clone() {
+                emit.container(Some(&self.info), None, Change::Waiting { reason });
+            }
+        }
+    }
+
+    /// Ends the running run, if there is one, with no code: it is no longer shown.
+    pub fn lose(&mut self, followed: bool, pod: &Circumstances, emit: &mut Emitter) {
+        if self.is_running() {
+            let exit = self.end(None, followed, false, pod, emit.arrival.quiet);
+            emit.container(Some(&self.info), None, Change::Exited(exit));
+        }
+    }
+
+    /// Notes a `Killing` Event, for the exit that should follow it.
+    pub fn note_kill(&mut self, kill: Kill, time: Time) {
+        let ended_by_it = |run: &&mut Run| run.identity.time <= Some(time) && Some(time) <= run.finished;
+        match self.runs.iter_mut().rfind(ended_by_it) {
+            // Too late for that exit, but it explains the next one with the same code.
+            Some(run) if kill == Kill::Probe => run.cause = Some(Cause::Probe),
+            Some(_) => {}
+            None => self.kill = Some((kill, time)),
+        }
+    }
+
+    fn position(&self, shown: Shown) -> Option<usize> {
+        self.runs.iter().rposition(|run| run.identity.matches(shown.identity))
+    }
+
+    fn is_new(&self, shown: Shown) -> bool {
+        let latest = self.runs.last().and_then(|run| run.identity.time);
+        let predates_latest = shown.identity.time.zip(latest).is_some_and(|(time, latest)| time < latest);
+        self.position(shown).is_none() && !(predates_latest && shown.restart_count <= self.accounted)
+    }
+
+    /// Counts a new run, after those that its restart count proves were missed.
+    fn begin(&mut self, shown: Shown, proven_runs_before: i32, pod: &Circumstances, emit: &mut Emitter) {
+        self.lose(true, pod, emit);
+        let missed =
+            u32::try_from(i64::from(proven_runs_before) - i64::from(self.accounted) - 1).unwrap_or(0);
+        if missed > 0 {
+            let restarts = missed - u32::from(self.runs.is_empty());
+            emit.container(Some(&self.info), shown.identity.time, Change::Missed { runs: missed, restarts });
+        }
+        let restart = missed > 0 || !self.runs.is_empty();
+        if self.runs.len() == REMEMBERED {
+            self.runs.remove(0);
+        }
+        self.runs.push(Run {
+            identity: shown.identity,
+            finished: None,
+            cause: None,
+            code: None,
+            oom_counted: false,
+        });
+        self.latest_id = shown.id.map(ContainerId::new);
+        self.accounted = shown.restart_count;
+        self.sandbox_died = false;
+
+        match shown.exit.filter(|exit| exit.never_started()) {
+            Some(failure) => {
+                let exit = self.end(Some(failure), false, false, pod, emit.arrival.quiet);
+                let exit = Exit { failed_restart: restart, seconds: None, ..exit };
+                emit.container(Some(&self.info), failure.finished, Change::Exited(exit));
+            }
+            None => {
+                self.first_start = self.first_start.or(shown.started);
+                let id = self.latest_id.clone();
+                emit.container(Some(&self.info), shown.started, Change::Started { id, restart });
+            }
+        }
+    }
+
+    /// Counts the exit of a known run, or the late news that it was an OOM kill.
+    fn settle(
+        &mut self,
+        shown: Shown,
+        followed: bool,
+        hook_failed: bool,
+        pod: &Circumstances,
+        emit: &mut Emitter,
+    ) {
+        let Some((index, terminated)) = self.position(shown).zip(shown.exit) else { return };
+        let run = &mut self.runs[index];
+        if run.cause.is_none() {
+            let exit = self.end(Some(terminated), followed, hook_failed, pod, emit.arrival.quiet);
+            if exit.seconds.is_none() {
+                emit.pod(None, Change::SampleDropped);
+            }
+            emit.container(Some(&self.info), terminated.finished, Change::Exited(exit));
+        } else if terminated.is_oom() && !std::mem::replace(&mut run.oom_counted, true) {
+            let exit =
+                describe(Some(terminated), shown.id.map(ContainerId::new), Cause::Oom, shown.restart_count);
+            emit.container(Some(&self.info), terminated.finished, Change::OomKilled(exit));
+        }
+    }
+
+    /// Closes the latest run.
+    fn end(
+        &mut self,
+        terminated: Option<&Terminated>,
+        followed: bool,
+        hook_failed: bool,
+        pod: &Circumstances,
+        quiet: bool,
+    ) -> Exit {
+        let finished = terminated.and_then(|exit| exit.finished);
+        let started = self.runs.last().and_then(|run| run.identity.time);
+        let before_the_end = |time: Time| finished.is_none_or(|finished| time <= finished.plus_seconds(1));
+        let kill =
+            self.kill.take_if(|(_, time)| before_the_end(*time)).filter(|(_, time)| Some(*time) >= started);
+        let last_known = self.runs.iter().rfind(|run| run.code.is_some());
+        let evidence = Evidence {
+            kind: self.info.kind,
+            followed,
+            hook_failed,
+            sandbox_died: self.sandbox_died,
+            kill: kill.map(|(kill, _)| kill),
+            last_error_code: self.last_error_code,
+            last_probe_code: last_known
+                .filter(|run| run.cause == Some(Cause::Probe))
+                .and_then(|run| run.code),
+        };
+        let cause = classify(terminated, evidence, pod);
+        let exit = describe(terminated, self.latest_id.take(), cause, self.accounted);
+        if cause == Cause::Error {
+            self.last_error_code = exit.code;
+        }
+        if let Some(run) = self.runs.last_mut() {
+            (run.finished, run.cause, run.code) = (finished, Some(cause), exit.code);
+            run.oom_counted = quiet || cause == Cause::Oom;
+        }
+        exit
+    }
+
+    /// The spec names the image of the next run, not of the one that is being replaced.
+    fn follow_image(&mut self, status: &Container, pools: &mut Pools) {
+        if self.info.image != status.image {
+            self.info = pools.container(status);
+        }
+    }
+
+    /// A restart count that rose while no new container appeared proves no run.
+    fn absorb_rise_without_start(&mut self, status: &Container) {
+        let id = Identity::new(status.id.as_deref(), None).id;
+        if status.restart_count > 0 && (id.is_none() || self.runs.iter().any(|run| run.identity.id == id)) {
+            self.accounted = self.accounted.max(status.restart_count);
+        }
+    }
+}
+
+fn describe(
+    terminated: Option<&Terminated>,
+    id: Option<ContainerId>,
+    cause: Cause,
+    restart_count: i32,
+) -> Exit {
+    let Terminated { code, reason, started, finished, .. } = terminated.cloned().unwrap_or_default();
+    let seconds = Time::duration(started, finished);
+    Exit { id, code, reason, cause, seconds, finished, restart_count, failed_restart: false }
+}

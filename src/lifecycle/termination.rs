@@ -1,0 +1,88 @@
+//! A pod's way from the request to delete it until it is gone.
+
+use super::cause::Since;
+use super::transition::{Arrival, Emitter};
+use super::{Change, Deletion, Time};
+
+/// The API rewrites a deletion as it proceeds, so this keeps what the first version said.
+#[derive(Debug, Clone)]
+pub struct Termination {
+    pub first: Deletion,
+    /// The earliest deadline of any request: a second one can shorten the grace.
+    pub earliest_deadline: Time,
+    /// Where durations start.
+    requested: Time,
+    /// The kubelet is done with the pod, or was overruled.
+    released: bool,
+    stopped: bool,
+    shutdown_seconds: Option<f64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Blocker {
+    Containers,
+    Kubelet,
+    Finalizer,
+}
+
+impl Blocker {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Containers => "containers",
+            Self::Kubelet => "kubelet",
+            Self::Finalizer => "finalizer",
+        }
+    }
+}
+
+impl Termination {
+    pub fn new(first: Deletion, arrival: Arrival) -> Self {
+        Self {
+            first,
+            earliest_deadline: first.deadline,
+            requested: if arrival.live { arrival.time } else { first.requested() },
+            released: false,
+            stopped: false,
+            shutdown_seconds: None,
+        }
+    }
+
+    pub fn update(&mut self, deletion: Deletion) {
+        self.released = deletion.grace <= 0;
+        // The kubelet's closing request has no grace, and a deadline that means nothing.
+        if !self.released {
+            self.earliest_deadline = self.earliest_deadline.min(deletion.deadline);
+        }
+    }
+
+    pub fn since(&self) -> Since {
+        Since(Some(self.first.requested()))
+    }
+
+    pub fn blocker(&self, any_running: bool) -> Blocker {
+        match (any_running, self.released) {
+            (true, _) => Blocker::Containers,
+            (false, false) => Blocker::Kubelet,
+            (false, true) => Blocker::Finalizer,
+        }
+    }
+
+    /// No container runs any more. There is a sample only if the deletion stopped one.
+    pub fn note_stopped(&mut self, last_exit: Option<Time>, emit: &mut Emitter) {
+        if std::mem::replace(&mut self.stopped, true) || self.first.grace <= 0 {
+            return;
+        }
+        // `finishedAt` has lost its fraction; taking ours off too keeps the mean right.
+        let seconds = Time::duration(Some(self.requested.whole_second()), last_exit);
+        self.shutdown_seconds = seconds.filter(|_| self.since().explains(last_exit));
+        if let Some(seconds) = self.shutdown_seconds {
+            emit.pod(last_exit, Change::Stopped { seconds });
+        }
+    }
+
+    /// The seconds until the object went, and until its containers stopped.
+    pub fn durations(&self, gone: Arrival) -> (Option<f64>, Option<f64>) {
+        let measurable = gone.live && self.first.grace > 0;
+        (Time::duration(Some(self.requested), measurable.then_some(gone.time)), self.shutdown_seconds)
+    }
+}

@@ -1,0 +1,55 @@
+//! Bounded strings from outside, and sharing the ones that repeat.
+
+use std::collections::HashSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+
+pub type Text = compact_str::CompactString;
+
+/// The longest name that Kubernetes allows.
+const LONGEST: usize = 253;
+
+/// Bounds an outside string. Control characters go too, except the newline, since that is the
+/// only one that the exposition formats can escape.
+pub fn clip(text: &str) -> Text {
+    let text = &text[..text.floor_char_boundary(LONGEST)];
+    let unwanted = |c: char| c.is_control() && c != '\n';
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return text.into();
+    }
+    text.chars().map(|c| if unwanted(c) { '?' } else { c }).collect()
+}
+
+/// Stands in for a value that is only ever compared. Equal in every process.
+pub fn fingerprint(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// Hands out one shared copy of each value, and forgets those that nobody holds.
+pub struct Pool<T> {
+    values: HashSet<Arc<T>>,
+    sweep_at: usize,
+}
+
+impl<T> Default for Pool<T> {
+    fn default() -> Self {
+        Self { values: HashSet::new(), sweep_at: 0 }
+    }
+}
+
+impl<T: Hash + Eq> Pool<T> {
+    pub fn share(&mut self, value: T) -> Arc<T> {
+        if let Some(shared) = self.values.get(&value) {
+            return shared.clone();
+        }
+        if self.values.len() >= self.sweep_at {
+            self.values.retain(|shared| Arc::strong_count(shared) > 1);
+            self.sweep_at = self.values.len() * 2 + 256;
+        }
+        let shared = Arc::new(value);
+        self.values.insert(shared.clone());
+        shared
+    }
+}

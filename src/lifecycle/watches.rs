@@ -1,0 +1,77 @@
+//! Where each watch stands: what is baseline, what a relist must show again, what is old news.
+
+use std::collections::HashMap;
+
+use super::{PodEvent, Resource, Sighting, Text, Time, WatchSignal};
+
+#[derive(Debug, Default)]
+pub struct Watch {
+    pub up: bool,
+    /// When its first list ended.
+    pub baseline: Option<Time>,
+    /// The epoch at which its latest list began.
+    pub epoch: u32,
+    /// Every Event version up to this one has been seen.
+    seen_version: Option<u64>,
+    /// The newest version in a list that has not ended yet.
+    listed_version: Option<u64>,
+}
+
+/// Files have no watches, and so no baseline.
+#[derive(Default)]
+pub struct Watches {
+    watches: HashMap<(Resource, Text), Watch>,
+    /// Rises with every list that begins.
+    pub epoch: u32,
+}
+
+impl Watches {
+    pub fn signal(&mut self, resource: Resource, scope: &Text, signal: WatchSignal, now: Time) {
+        let watch = self.watches.entry((resource, scope.clone())).or_default();
+        match signal {
+            WatchSignal::ListStarted => {
+                self.epoch += 1;
+                (watch.epoch, watch.listed_version) = (self.epoch, None);
+            }
+            WatchSignal::ListEnded => {
+                watch.baseline.get_or_insert(now);
+                // Not the maximum: versions go back when etcd is restored.
+                watch.seen_version = watch.listed_version.or(watch.seen_version);
+            }
+            WatchSignal::Up => watch.up = true,
+            WatchSignal::Down => watch.up = false,
+        }
+    }
+
+    fn key(&self, resource: Resource, namespace: &str) -> (Resource, Text) {
+        let cluster = (resource, Text::default());
+        if self.watches.contains_key(&cluster) { cluster } else { (resource, namespace.into()) }
+    }
+
+    /// The watch that covers a namespace.
+    pub fn covering(&self, resource: Resource, namespace: &str) -> Option<&Watch> {
+        self.watches.get(&self.key(resource, namespace))
+    }
+
+    pub fn in_baseline(&self, resource: Resource, namespace: &str) -> bool {
+        self.covering(resource, namespace).is_some_and(|watch| watch.baseline.is_none())
+    }
+
+    pub fn is_down(&self, resource: Resource, namespace: &str) -> bool {
+        self.covering(resource, namespace).is_some_and(|watch| !watch.up)
+    }
+
+    /// Notes an Event's version, and says whether it is history. Events outlive our memory of
+    /// their pods, so only the version can tell that a relist shows one again.
+    pub fn is_old_news(&mut self, event: &PodEvent, sighting: Sighting) -> bool {
+        let key = self.key(Resource::Events, &event.namespace);
+        let Some(watch) = self.watches.get_mut(&key) else { return false };
+        if sighting == Sighting::Listed {
+            watch.listed_version = watch.listed_version.max(event.version);
+            watch.baseline.is_none() || (event.version.is_some() && event.version <= watch.seen_version)
+        } else {
+            watch.seen_version = watch.seen_version.max(event.version);
+            false
+        }
+    }
+}

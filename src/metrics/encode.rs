@@ -1,0 +1,161 @@
+//! Writes a snapshot of the series as OpenMetrics or as Prometheus text, away from the counting.
+
+use std::fmt;
+use std::io;
+use std::sync::Arc;
+
+use prometheus_client::collector::Collector;
+use prometheus_client::encoding::{DescriptorEncoder, MetricEncoder, NoLabelSet, prometheus_text, text};
+use prometheus_client::metrics::MetricType;
+use prometheus_client::registry::Registry;
+
+use super::Options;
+use super::catalogue::{Kind, Own, Process, Spec};
+use super::samples::Key;
+use crate::lifecycle::Text;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    OpenMetrics,
+    /// Version 0.0.4.
+    Text,
+}
+
+#[derive(Debug)]
+pub struct Row {
+    pub key: Arc<Key>,
+    pub value: f64,
+    pub buckets: Box<[u64]>,
+}
+
+#[derive(Debug)]
+pub struct OwnRow {
+    metric: Own,
+    values: Vec<Text>,
+    value: u64,
+}
+
+impl OwnRow {
+    pub fn new(metric: Own, values: &[&str], value: u64) -> Self {
+        Self { metric, values: values.iter().copied().map(Text::from).collect(), value }
+    }
+}
+
+#[derive(Debug)]
+pub struct Snapshot {
+    pub(super) options: Arc<Options>,
+    pub(super) rows: Vec<Row>,
+    pub(super) own: Vec<OwnRow>,
+    pub(super) process: Vec<(Process, f64)>,
+}
+
+impl Snapshot {
+    pub fn with_process_metrics(self) -> Self {
+        Self { process: super::process::read(), ..self }
+    }
+
+    pub fn write(mut self, format: Format, output: impl io::Write) -> io::Result<()> {
+        self.rows.sort_unstable_by(|one, other| one.key.cmp(&other.key));
+        let mut registry = Registry::default();
+        registry.register_collector(Box::new(self));
+        let mut adapter = Adapter { output: io::BufWriter::with_capacity(1 << 16, output), error: None };
+        let result = match format {
+            Format::OpenMetrics => text::encode(&mut adapter, &registry),
+            Format::Text => prometheus_text::encode(&mut adapter, &registry),
+        };
+        result.map_err(|error| adapter.error.take().unwrap_or_else(|| io::Error::other(error)))?;
+        io::Write::flush(&mut adapter.output)
+    }
+}
+
+impl Collector for Snapshot {
+    fn encode(&self, mut encoder: DescriptorEncoder) -> fmt::Result {
+        for rows in self.rows.chunk_by(|one, other| one.key.metric == other.key.metric) {
+            let metric = rows[0].key.metric;
+            let (spec, optional) = (metric.spec(), self.options.optional_labels(metric));
+            let mut family = describe(&mut encoder, spec)?;
+            let mut labels = Vec::new();
+            for Row { key, value, buckets } in rows {
+                let workload = &key.origin.workload;
+                labels.clear();
+                labels.extend([
+                    ("namespace", &*workload.namespace),
+                    ("workload_type", &workload.kind),
+                    ("workload", &workload.name),
+                ]);
+                labels.extend(
+                    key.origin
+                        .container
+                        .iter()
+                        .flat_map(|(name, kind)| [("container", &**name), ("container_type", kind)]),
+                );
+                labels.extend(
+                    optional.iter().map(String::as_str).zip(key.origin.optional.iter().map(Text::as_str)),
+                );
+                labels.extend(named(spec, &key.values));
+                sample(&mut family.encode_family(&labels)?, spec, *value, buckets)?;
+            }
+        }
+        for metric in Own::ALL.iter().filter(|metric| self.own.iter().any(|row| row.metric == **metric)) {
+            let mut family = describe(&mut encoder, metric.spec())?;
+            for row in self.own.iter().filter(|row| row.metric == *metric) {
+                let labels: Vec<_> = named(metric.spec(), &row.values).collect();
+                if labels.is_empty() {
+                    sample(&mut family, metric.spec(), row.value as f64, &[])?;
+                } else {
+                    sample(&mut family.encode_family(&labels)?, metric.spec(), row.value as f64, &[])?;
+                }
+            }
+        }
+        self.process.iter().try_for_each(|(metric, value)| {
+            sample(&mut describe(&mut encoder, metric.spec())?, metric.spec(), *value, &[])
+        })
+    }
+}
+
+fn named<'a>(spec: &Spec, values: &'a [Text]) -> impl Iterator<Item = (&'a str, &'a str)> {
+    spec.labels.iter().copied().zip(values.iter().map(Text::as_str))
+}
+
+fn describe<'a>(
+    encoder: &'a mut DescriptorEncoder,
+    spec: &'static Spec,
+) -> Result<MetricEncoder<'a>, fmt::Error> {
+    let (name, kind) = match spec.kind {
+        // The encoder puts the suffix back, where each format wants it.
+        Kind::Counter => (spec.name.trim_end_matches("_total"), MetricType::Counter),
+        Kind::Gauge => (spec.name, MetricType::Gauge),
+        Kind::Histogram(_) => (spec.name, MetricType::Histogram),
+    };
+    encoder.encode_descriptor(name, spec.help, None, kind)
+}
+
+fn sample(encoder: &mut MetricEncoder, spec: &Spec, value: f64, buckets: &[u64]) -> fmt::Result {
+    // Counts read better without a ".0".
+    let whole = (value.fract() == 0.0 && value < 1e15).then_some(value as u64);
+    match (spec.kind, whole) {
+        (Kind::Counter, Some(whole)) => encoder.encode_counter::<NoLabelSet, _, u64>(&whole, None),
+        (Kind::Counter, None) => encoder.encode_counter::<NoLabelSet, _, u64>(&value, None),
+        (Kind::Gauge, Some(whole)) => encoder.encode_gauge(&whole),
+        (Kind::Gauge, None) => encoder.encode_gauge(&value),
+        (Kind::Histogram(bounds), _) => {
+            let bounded: Vec<_> =
+                bounds.iter().copied().chain([f64::INFINITY]).zip(buckets.iter().copied()).collect();
+            encoder.encode_histogram::<NoLabelSet>(value, buckets.iter().sum(), &bounded, None)
+        }
+    }
+}
+
+struct Adapter<W> {
+    output: W,
+    error: Option<io::Error>,
+}
+
+impl<W: io::Write> fmt::Write for Adapter<W> {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.output.write_all(text.as_bytes()).map_err(|error| {
+            self.error = Some(error);
+            fmt::Error
+        })
+    }
+}

@@ -1,0 +1,100 @@
+//! How well the exporter sees: its watches, and what it could not read or write.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::catalogue::Own;
+use super::encode::OwnRow;
+use crate::lifecycle::{Resource, Text, WatchSignal};
+
+/// Counts what an output lost, from whichever thread writes it.
+#[derive(Debug, Clone, Default)]
+pub struct Dropped(Arc<AtomicU64>);
+
+impl Dropped {
+    pub fn add(&self, count: u64) {
+        self.0.fetch_add(count, Ordering::Relaxed);
+    }
+
+    pub fn get(&self) -> u64 {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct WatchHealth {
+    pub up: bool,
+    pub relists: u64,
+    pub errors: u64,
+    /// Why it is down.
+    pub reason: Option<String>,
+    was_up: bool,
+}
+
+#[derive(Default)]
+pub struct Health {
+    /// By resource and watched namespace.
+    pub watches: BTreeMap<(Resource, Text), WatchHealth>,
+    unreadable: BTreeMap<Resource, u64>,
+    outputs: Vec<(&'static str, Dropped)>,
+}
+
+impl Health {
+    pub fn new(resources: &[Resource], scopes: &[Text]) -> Self {
+        let watches =
+            resources.iter().flat_map(|resource| scopes.iter().map(|scope| (*resource, scope.clone())));
+        Self {
+            watches: watches.map(|key| (key, WatchHealth::default())).collect(),
+            unreadable: resources.iter().map(|resource| (*resource, 0)).collect(),
+            outputs: Vec::new(),
+        }
+    }
+
+    pub fn add_output(&mut self, name: &'static str, dropped: Dropped) {
+        self.outputs.push((name, dropped));
+    }
+
+    pub fn signal(&mut self, resource: Resource, scope: &Text, signal: WatchSignal) {
+        let watch = self.watches.entry((resource, scope.clone())).or_default();
+        match signal {
+            WatchSignal::ListStarted => watch.relists += u64::from(watch.was_up),
+            WatchSignal::ListEnded => {}
+            WatchSignal::Up => (watch.up, watch.was_up, watch.reason) = (true, true, None),
+            WatchSignal::Down => watch.up = false,
+        }
+    }
+
+    pub fn fail(&mut self, resource: Resource, scope: Text, reason: String) {
+        let watch = self.watches.entry((resource, scope)).or_default();
+        watch.errors += 1;
+        watch.reason = Some(reason);
+    }
+
+    pub fn skip(&mut self, resource: Resource, objects: u64) {
+        *self.unreadable.entry(resource).or_default() += objects;
+    }
+
+    /// Whether the baseline is in. Only pods are essential; the rest need only have been tried.
+    pub fn is_ready(&self) -> bool {
+        self.watches
+            .iter()
+            .all(|((resource, _), watch)| watch.was_up || (*resource != Resource::Pods && watch.errors > 0))
+    }
+
+    pub(super) fn rows(&self) -> Vec<OwnRow> {
+        let watches = self.watches.iter().flat_map(|((resource, scope), watch)| {
+            [(Own::WatchUp, watch.up.into()), (Own::Relists, watch.relists), (Own::WatchErrors, watch.errors)]
+                .map(|(metric, value)| OwnRow::new(metric, &[resource.as_str(), scope], value))
+        });
+        let unreadable = self
+            .unreadable
+            .iter()
+            .map(|(resource, count)| OwnRow::new(Own::Unreadable, &[resource.as_str()], *count));
+        let outputs = self
+            .outputs
+            .iter()
+            .map(|(name, dropped)| OwnRow::new(Own::DroppedOutputs, &[name], dropped.get()));
+        watches.chain(unreadable).chain(outputs).collect()
+    }
+}

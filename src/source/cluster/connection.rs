@@ -1,0 +1,111 @@
+//! Finds the cluster and its credentials, and reads them again when they stop working.
+
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use anyhow::{Context, anyhow, bail};
+use kube::config::{KubeConfigOptions, Kubeconfig};
+use kube::{Client, Config};
+
+/// Where to look, beside the environment.
+#[derive(Debug, Clone, Default)]
+pub struct Credentials {
+    pub kubeconfig: Option<PathBuf>,
+    pub context: Option<String>,
+}
+
+pub struct Connection {
+    credentials: Credentials,
+    client: Mutex<Client>,
+    pub server: String,
+    pub default_namespace: String,
+}
+
+impl Connection {
+    pub async fn open(credentials: Credentials) -> anyhow::Result<Self> {
+        let config = credentials.load().await?;
+        let url = &config.cluster_url;
+        let port = url.port().map(|port| format!(":{port}")).unwrap_or_default();
+        Ok(Self {
+            server: format!("{}{port}", url.host().unwrap_or_default()),
+            default_namespace: config.default_namespace.clone(),
+            client: Mutex::new(client(config)?),
+            credentials,
+        })
+    }
+
+    pub fn client(&self) -> Client {
+        self.client.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// The client rereads a token file only once a minute, and a kubeconfig never.
+    pub async fn renew(&self) {
+        match self.credentials.load().await.and_then(client) {
+            Ok(client) => *self.client.lock().unwrap_or_else(PoisonError::into_inner) = client,
+            Err(error) => tracing::warn!("cannot read the credentials again: {error:#}"),
+        }
+    }
+}
+
+fn client(config: Config) -> anyhow::Result<Client> {
+    // The client's own retries would hide an outage for minutes.
+    let mut config = config;
+    (config.default_retry, config.connect_timeout) = (false, Some(Duration::from_secs(10)));
+    Client::try_from(config).map_err(first_line).context("cannot use the cluster's credentials")
+}
+
+/// The lines after the first can quote the kubeconfig, with its tokens.
+fn first_line(error: impl std::fmt::Display) -> anyhow::Error {
+    anyhow!("{}", error.to_string().lines().next().unwrap_or_default())
+}
+
+impl Credentials {
+    /// In kubectl's order: the flag, `KUBECONFIG`, `~/.kube/config`, then the pod's service account.
+    async fn load(&self) -> anyhow::Result<Config> {
+        let variable = std::env::var_os("KUBECONFIG").filter(|paths| !paths.is_empty());
+        let listed = variable.iter().flat_map(std::env::split_paths);
+        let home = std::env::home_dir().filter(|_| variable.is_none()).map(|home| home.join(".kube/config"));
+        let paths: Vec<_> = match &self.kubeconfig {
+            Some(path) => vec![path.clone()],
+            None => listed.chain(home).filter(|path| path.exists()).collect(),
+        };
+        if paths.is_empty() {
+            if variable.is_none()
+                && self.context.is_none()
+                && std::env::var_os("KUBERNETES_SERVICE_HOST").is_some()
+            {
+                let advice = "cannot use the pod's service account. Is its token mounted?";
+                return Config::incluster().map_err(first_line).context(advice);
+            }
+            let missing = variable.map_or("there is no kubeconfig, and this is not a pod".into(), |paths| {
+                format!("KUBECONFIG names {}, which does not exist", paths.display())
+            });
+            bail!(
+                "no cluster to watch: {missing}. Pass --kubeconfig or set KUBECONFIG, \
+                 or try `kube-lifecycle-exporter demo`, which needs no cluster"
+            );
+        }
+        let mut merged = Kubeconfig::default();
+        for path in paths {
+            let next = Kubeconfig::read_from(&path).and_then(|next| merged.merge(next)).map_err(first_line);
+            merged = next.with_context(|| format!("cannot read the kubeconfig {}", path.display()))?;
+        }
+        let contexts: Vec<_> = merged.contexts.iter().map(|context| context.name.as_str()).collect();
+        match self.context.as_deref().or(merged.current_context.as_deref()).filter(|name| !name.is_empty()) {
+            Some(name) if contexts.contains(&name) => {}
+            _ if contexts.is_empty() => {
+                bail!("the kubeconfig has no contexts. `kube-lifecycle-exporter demo` needs none")
+            }
+            Some(name) => {
+                bail!("the kubeconfig has no context {name:?}. Pass --context with one of {contexts:?}")
+            }
+            None => bail!("the kubeconfig has no current context. Pass --context with one of {contexts:?}"),
+        }
+        let options = KubeConfigOptions { context: self.context.clone(), ..Default::default() };
+        Config::from_custom_kubeconfig(merged, &options)
+            .await
+            .map_err(first_line)
+            .context("cannot use the kubeconfig")
+    }
+}

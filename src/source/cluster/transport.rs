@@ -1,0 +1,113 @@
+//! Sits under kube's watcher, to see and bound what it does not: whether a watch is connected,
+//! a server that has gone silent or hangs up at once, and `Retry-After`.
+
+use std::io;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use bytes::Bytes;
+use futures::{Stream, stream};
+use http::{Request, Response, StatusCode, header};
+use http_body_util::{BodyExt, StreamBody};
+use hyper::body::Frame;
+use kube::Client;
+use kube::client::Body;
+use tokio::sync::Notify;
+use tokio::time::{Instant, timeout};
+use tower::BoxError;
+
+use super::Connection;
+
+/// A watch that ends sooner than this, with nothing sent, was not working.
+const SHORTEST_WATCH: Duration = Duration::from_millis(500);
+const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(300);
+
+pub struct Transport {
+    connection: Arc<Connection>,
+    /// How long the server may say nothing.
+    patience: Duration,
+    /// Notified whenever the server accepts a watch.
+    pub connected: Notify,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    retry_after: Option<Duration>,
+    last_watch: Option<Instant>,
+}
+
+impl Transport {
+    pub fn new(connection: Arc<Connection>, patience: Duration) -> Arc<Self> {
+        Arc::new(Self { connection, patience, connected: Notify::new(), state: Mutex::default() })
+    }
+
+    pub fn client(self: &Arc<Self>) -> Client {
+        let transport = self.clone();
+        Client::new(tower::service_fn(move |request| transport.clone().send(request)), "")
+    }
+
+    /// What the last refusal asked for.
+    pub fn take_retry_after(&self) -> Duration {
+        self.state().retry_after.take().unwrap_or_default().min(LONGEST_RETRY_AFTER)
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    async fn send(
+        self: Arc<Self>,
+        request: Request<Body>,
+    ) -> Result<Response<StreamBody<impl Stream<Item = io::Result<Frame<Bytes>>>>>, BoxError> {
+        let is_watch = request.uri().query().is_some_and(|query| query.contains("watch=true"));
+        if is_watch {
+            // The watcher reconnects in a tight loop for as long as the server answers 200.
+            let last = self.state().last_watch;
+            if let Some(last) = last {
+                tokio::time::sleep_until(last + SHORTEST_WATCH).await;
+            }
+            self.state().last_watch = Some(Instant::now());
+        }
+        let patience = self.patience;
+        let response = timeout(patience, self.connection.client().send(request))
+            .await
+            .map_err(|_| silence(patience))??;
+
+        let retry_after =
+            response.headers().get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
+        self.state().retry_after = retry_after.map(Duration::from_secs);
+        let is_stream = is_watch && response.status().is_success();
+        if response.status() == StatusCode::UNAUTHORIZED {
+            self.connection.renew().await;
+        } else if is_stream {
+            self.connected.notify_one();
+        }
+        let content_due = is_stream.then(|| Instant::now() + SHORTEST_WATCH);
+        Ok(response.map(|body| StreamBody::new(frames(body, patience, content_due))))
+    }
+}
+
+fn silence(patience: Duration) -> io::Error {
+    io::Error::other(format!("the server said nothing for {}", humantime::format_duration(patience)))
+}
+
+/// The body, ending in an error where it stalls, breaks, or is empty and over before `content_due`.
+fn frames(
+    body: Body,
+    patience: Duration,
+    content_due: Option<Instant>,
+) -> impl Stream<Item = io::Result<Frame<Bytes>>> {
+    stream::unfold(Some((body, content_due)), move |state| async move {
+        let (mut body, content_due) = state?;
+        let error = match timeout(patience, body.frame()).await {
+            Ok(Some(Ok(frame))) => return Some((Ok(frame), Some((body, None)))),
+            Ok(None) if content_due.is_none_or(|due| Instant::now() >= due) => return None,
+            Ok(None) => io::Error::other("the server ended the watch at once"),
+            // In our own words, since kube passes over an error that it knows as a cut connection.
+            Ok(Some(Err(_))) => io::Error::other("the connection broke"),
+            Err(_) => silence(patience),
+        };
+        Some((Err(error), None))
+    })
+}

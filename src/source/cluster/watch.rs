@@ -1,0 +1,307 @@
+//! Keeps one of kube's watchers going through every fault, and says when it is blind.
+
+use std::error::Error;
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::bail;
+use futures::StreamExt;
+use kube::runtime::watcher::{self, Event};
+use kube::{Api, Client};
+use tokio::sync::watch;
+use tokio::time::Instant;
+use tracing::{debug, info, warn};
+
+use super::backoff::Backoff;
+use super::kinds::{Kind, Slim};
+use super::transport::Transport;
+use super::{Connection, Options};
+use crate::lifecycle::{Observation, Resource, Sighting, Text, WatchSignal, clip};
+use crate::source::{Message, Sender, now};
+
+/// A page is held three times over while it is decoded, which sets the peak of memory.
+const PAGE_SIZE: u32 = 250;
+/// Under the 5 s that kube's watcher allows, so that silence is reported and not only retried.
+const SILENCE_MARGIN: Duration = Duration::from_secs(3);
+/// After an outage, what arrives this soon is backlog.
+const BACKLOG: Duration = Duration::from_secs(1);
+/// A watch that stays up this long starts its back-off afresh.
+const STABLE: Duration = Duration::from_secs(5);
+/// A restarted API server answers 403 for a moment, so the first few are not final.
+const REFUSALS_AT_START: u32 = 5;
+const STREAM_ERRORS_BEFORE_RELIST: u32 = 3;
+
+pub struct Watch<'a> {
+    pub connection: &'a Arc<Connection>,
+    pub options: &'a Options,
+    pub sender: &'a Sender,
+    pub scope: Text,
+}
+
+/// What a watch remembers across the watchers that it goes through.
+#[derive(Default)]
+struct Progress {
+    backoff: Backoff,
+    listing: bool,
+    up_since: Option<Instant>,
+    backlog_until: Option<Instant>,
+    /// Whether the server has ever accepted a watch, which proves the rights.
+    has_watched: bool,
+    refusals: u32,
+    stream_errors: u32,
+    streaming_refused: bool,
+}
+
+impl Watch<'_> {
+    /// `settled` turns true after the first list or, except for pods, the first failure.
+    pub async fn run<K: Kind>(&self, settled: watch::Sender<bool>) -> anyhow::Result<()> {
+        let transport = Transport::new(self.connection.clone(), self.options.watch_timeout + SILENCE_MARGIN);
+        let mut progress = Progress::default();
+        loop {
+            let client = transport.client();
+            let may_stream =
+                K::RESOURCE == Resource::Pods && !self.options.paged_lists && !progress.streaming_refused;
+            let streaming = may_stream && has_streaming_lists(&client).await;
+            let api = match self.scope.as_str() {
+                "" => Api::<Slim<K>>::all(client),
+                namespace => Api::namespaced(client, namespace),
+            };
+            let mut events = pin!(watcher::watcher(api, self.config(K::RESOURCE, streaming)));
+            progress.listing = true;
+            let mut list_began = false;
+            loop {
+                let item = tokio::select! {
+                    biased;
+                    () = transport.connected.notified() => {
+                        progress.has_watched = true;
+                        if !progress.listing {
+                            self.up(K::RESOURCE, &mut progress, BACKLOG).await?;
+                        }
+                        continue;
+                    }
+                    item = events.next() => item,
+                };
+                let error = match item {
+                    // kube starts a streaming list again, with no error, when it ends early.
+                    Some(Ok(Event::Init)) if streaming && list_began => None,
+                    Some(Ok(event)) => {
+                        list_began |= matches!(event, Event::Init);
+                        self.forward(event, &mut progress, &settled).await?;
+                        continue;
+                    }
+                    Some(Err(error)) => Some(error),
+                    None => bail!("the watch of {} ended", K::RESOURCE.as_str()),
+                };
+                let Some(error) =
+                    error.filter(|error| !(streaming && progress.listing && refuses_streaming(error)))
+                else {
+                    info!(
+                        "the server gave no streaming list of {}; listing in pages",
+                        self.subject(K::RESOURCE)
+                    );
+                    progress.streaming_refused = true;
+                    break;
+                };
+                let relist = self.failed(K::RESOURCE, &error, &mut progress).await?;
+                if K::RESOURCE != Resource::Pods {
+                    settled.send_replace(true);
+                }
+                tokio::time::sleep(progress.backoff.next().max(transport.take_retry_after())).await;
+                // A watch that was accepted before it failed is no sign of life now.
+                progress.has_watched |= futures::poll!(pin!(transport.connected.notified())).is_ready();
+                if relist {
+                    break;
+                }
+            }
+        }
+    }
+
+    fn config(&self, resource: Resource, streaming: bool) -> watcher::Config {
+        let excluded = self.options.namespaces.except.iter().filter(|_| self.scope.is_empty());
+        let fields: Vec<_> = (resource == Resource::Events)
+            .then(|| "involvedObject.kind=Pod".to_owned())
+            .into_iter()
+            .chain(excluded.map(|namespace| format!("metadata.namespace!={namespace}")))
+            .collect();
+        let config = watcher::Config {
+            field_selector: (!fields.is_empty()).then(|| fields.join(",")),
+            timeout: self.options.watch_timeout.as_secs().try_into().ok(),
+            page_size: Some(PAGE_SIZE),
+            ..watcher::Config::default()
+        };
+        if streaming { config.streaming_lists() } else { config }
+    }
+
+    async fn forward<K: Kind>(
+        &self,
+        event: Event<Slim<K>>,
+        progress: &mut Progress,
+        settled: &watch::Sender<bool>,
+    ) -> anyhow::Result<()> {
+        let in_backlog = progress.backlog_until.is_some_and(|until| Instant::now() < until);
+        let watched = if in_backlog { Sighting::Late } else { Sighting::Live };
+        let (object, deleted, sighting) = match event {
+            Event::Init => return self.signal(K::RESOURCE, WatchSignal::ListStarted).await,
+            Event::InitDone => {
+                progress.listing = false;
+                self.signal(K::RESOURCE, WatchSignal::ListEnded).await?;
+                settled.send_replace(true);
+                return self.up(K::RESOURCE, progress, Duration::ZERO).await;
+            }
+            Event::InitApply(object) => (object, false, Sighting::Listed),
+            Event::Apply(object) => (object, false, watched),
+            Event::Delete(object) => (object, true, watched),
+        };
+        if sighting != Sighting::Listed {
+            (progress.stream_errors, progress.backoff.failures) = (0, 0);
+        }
+        if let Some(field) = object.reading.misfit {
+            warn!("skipped one of the {}: its {field:?} cannot be read", self.subject(K::RESOURCE));
+            self.send(Message::Unreadable(K::RESOURCE)).await?;
+        }
+        match object
+            .reading
+            .observation(deleted, sighting)
+            .filter(|seen| self.options.namespaces.admits(seen))
+        {
+            Some(observation) => self.send(Message::Observed(now(), observation)).await,
+            None => Ok(()),
+        }
+    }
+
+    async fn up(&self, resource: Resource, progress: &mut Progress, backlog: Duration) -> anyhow::Result<()> {
+        if progress.up_since.is_some() {
+            return Ok(());
+        }
+        (progress.up_since, progress.backlog_until) = (Some(Instant::now()), Some(Instant::now() + backlog));
+        info!("watching {}", self.subject(resource));
+        self.signal(resource, WatchSignal::Up).await
+    }
+
+    /// Reports a failure, and says whether only a new list can mend it.
+    async fn failed(
+        &self,
+        resource: Resource,
+        error: &watcher::Error,
+        progress: &mut Progress,
+    ) -> anyhow::Result<bool> {
+        if progress.up_since.take().is_some_and(|since| since.elapsed() > STABLE) {
+            (progress.stream_errors, progress.backoff.failures) = (0, 0);
+        }
+        self.signal(resource, WatchSignal::Down).await?;
+        let code = status(error).map(|status| status.code);
+        let undecodable = matches!(
+            error,
+            watcher::Error::NoResourceVersion | watcher::Error::WatchFailed(kube::Error::SerdeError(_))
+        );
+        if undecodable {
+            self.send(Message::Unreadable(resource)).await?;
+        }
+        let reason = self.explain(resource, error);
+        if code == Some(403) && resource == Resource::Pods && !progress.has_watched {
+            progress.refusals += 1;
+            if progress.refusals == REFUSALS_AT_START {
+                bail!(reason);
+            }
+        }
+        // The server forgets old versions as a matter of course.
+        if code == Some(410) {
+            debug!("{reason}")
+        } else {
+            warn!("{reason}")
+        }
+        self.send(Message::Failed { resource, scope: self.scope.clone(), reason }).await?;
+
+        progress.stream_errors += u32::from(matches!(error, watcher::Error::WatchError(_)));
+        let version_lost =
+            code == Some(410) || status(error).is_some_and(|s| s.message.contains("Too large resource"));
+        let relist = progress.listing
+            || version_lost
+            || undecodable
+            || progress.stream_errors >= STREAM_ERRORS_BEFORE_RELIST;
+        if relist {
+            progress.stream_errors = 0;
+        }
+        Ok(relist)
+    }
+
+    fn explain(&self, resource: Resource, error: &watcher::Error) -> String {
+        let (subject, name) = (self.subject(resource), resource.as_str());
+        let why = match status(error) {
+            Some(status) if status.code == 403 => {
+                let otherwise = match resource {
+                    Resource::Pods if self.scope.is_empty() => {
+                        ", or narrow the watch to namespaces where you have them (--namespaces)"
+                    }
+                    Resource::Pods => ", or leave that namespace out",
+                    Resource::Events => "; until then there are no image pull metrics, and no probe cause",
+                    Resource::Jobs | Resource::ReplicaSets => {
+                        "; until then pods are named after their direct owner"
+                    }
+                };
+                format!("forbidden. Grant list and watch on {name}{otherwise}")
+            }
+            Some(status) if status.code == 401 => {
+                "unauthorized. The server refuses the credentials; reading them again".into()
+            }
+            Some(status) => {
+                format!("the server answered {}: {:?}. Trying again", status.code, clip(&status.message))
+            }
+            None => format!("{}. Trying {} again", root_cause(error), self.connection.server),
+        };
+        format!("cannot list and watch {subject}: {why}")
+    }
+
+    fn subject(&self, resource: Resource) -> String {
+        match self.scope.as_str() {
+            "" => format!("{} in all namespaces", resource.as_str()),
+            namespace => format!("{} in {namespace:?}", resource.as_str()),
+        }
+    }
+
+    async fn signal(&self, resource: Resource, signal: WatchSignal) -> anyhow::Result<()> {
+        self.send(Message::Observed(
+            now(),
+            Observation::Watch { resource, scope: self.scope.clone(), signal },
+        ))
+        .await
+    }
+
+    async fn send(&self, message: Message) -> anyhow::Result<()> {
+        Ok(self.sender.send(message).await?)
+    }
+}
+
+/// Streaming lists are on by default from Kubernetes 1.32, though a server may still refuse.
+async fn has_streaming_lists(client: &Client) -> bool {
+    let Ok(version) = client.apiserver_version().await else { return false };
+    version.minor.trim_end_matches('+').parse::<u32>().is_ok_and(|minor| minor >= 32)
+}
+
+/// Servers refuse with 400, 422 or a 500 in the stream. These others would stop a paged list too.
+fn refuses_streaming(error: &watcher::Error) -> bool {
+    status(error).is_some_and(|status| !matches!(status.code, 401 | 403 | 410 | 429 | 503))
+}
+
+fn status(error: &watcher::Error) -> Option<&kube::core::Status> {
+    use watcher::Error::{InitialListFailed, WatchError, WatchFailed, WatchStartFailed};
+    match error {
+        InitialListFailed(kube::Error::Api(status))
+        | WatchStartFailed(kube::Error::Api(status))
+        | WatchFailed(kube::Error::Api(status))
+        | WatchError(status) => Some(status),
+        _ => None,
+    }
+}
+
+fn root_cause(error: &watcher::Error) -> String {
+    let causes = std::iter::successors(Some(error as &dyn Error), |error| (*error).source());
+    match causes.last() {
+        // A decoding error can quote what it was decoding.
+        Some(cause) if !cause.is::<serde_json::Error>() => {
+            clip(cause.to_string().lines().next().unwrap_or_default()).into()
+        }
+        _ => "the answer is not what an API server sends".into(),
+    }
+}

@@ -1,0 +1,63 @@
+//! Where observations come from: a cluster, saved files, or the embedded recording.
+
+pub mod cluster;
+pub mod demo;
+pub mod file;
+mod wire;
+
+use crate::lifecycle::{Observation, Resource, Text, Time};
+
+/// What a running source sends to the task that owns the state.
+#[derive(Debug)]
+pub enum Message {
+    Observed(Time, Observation),
+    /// A request of a watch failed, for a reason that is fit to show.
+    Failed {
+        resource: Resource,
+        scope: Text,
+        reason: String,
+    },
+    Unreadable(Resource),
+}
+
+pub type Sender = tokio::sync::mpsc::Sender<Message>;
+
+pub fn now() -> Time {
+    Time::from_millis(jiff::Timestamp::now().as_millisecond()).unwrap_or(Time::MIN)
+}
+
+/// The namespaces that count.
+#[derive(Debug, Clone, Default)]
+pub struct Namespaces {
+    /// Empty for all.
+    pub only: Vec<String>,
+    pub except: Vec<String>,
+}
+
+impl Namespaces {
+    pub fn contains(&self, namespace: &str) -> bool {
+        let names = |list: &[String]| list.iter().any(|name| name == namespace);
+        (self.only.is_empty() || names(&self.only)) && !names(&self.except)
+    }
+
+    pub fn admits(&self, observation: &Observation) -> bool {
+        match observation {
+            Observation::Pod { pod, .. } => self.contains(&pod.namespace),
+            Observation::Event { event, .. } => self.contains(&event.namespace),
+            Observation::UnreadablePod { namespace, .. } | Observation::Owner { namespace, .. } => {
+                self.contains(namespace)
+            }
+            Observation::Watch { .. } => true,
+        }
+    }
+
+    /// One scope for each watch: a namespace, or the empty one for the whole cluster.
+    pub fn scopes(&self) -> Vec<Text> {
+        if self.only.is_empty() {
+            return vec![Text::default()];
+        }
+        let scopes: std::collections::BTreeSet<_> =
+            self.only.iter().filter(|name| self.contains(name)).collect();
+        scopes.into_iter().map(Text::from).collect()
+    }
+}
