@@ -16,3 +16,4 @@ mod owners;
 mod promtool;
 mod rights;
 mod saved_files;
+mod stack;

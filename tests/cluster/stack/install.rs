@@ -1,0 +1,105 @@
+//! Each way to install gives a ready exporter that has the rights it needs and no more.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::release::{NAME, REGISTRY, Release, pod_reaches, replica};
+use crate::harness::spec::{container, job};
+use crate::harness::{Namespace, PATIENCE, kubectl, publish_exporter_image, try_kubectl};
+use crate::support::{eventually, project};
+
+/// Makes a container exit in `namespace`, and waits until the exporter's pod has counted that.
+#[track_caller]
+fn assert_counts_an_exit(exporter: &Value, namespace: &Namespace) {
+    namespace.apply(&[job("fails", container("exit 3"))]);
+    let series = format!(r#"container_exits_total{{namespace="{}",exit_code="3"}}"#, namespace.name);
+    pod_reaches(exporter, &format!("{series} 1"));
+}
+
+#[test]
+fn the_chart_runs_in_a_restricted_namespace_under_its_own_account() {
+    let release = Release::install(json!({
+        "podDisruptionBudget": {"maxUnavailable": 1},
+        "networkPolicy": {"enabled": true},
+        "dashboards": {"enabled": true},
+    }))
+    .ready();
+    let ordinary = ["-n", &release.home.name, "run", "ordinary", "--image=none", "--dry-run=server"];
+    assert!(try_kubectl(&ordinary).unwrap_err().contains(r#"violates PodSecurity "restricted"#));
+
+    let pod = release.home.get(&replica(0));
+    assert_eq!(pod["spec"]["serviceAccountName"], NAME);
+    assert_counts_an_exit(&pod, &Namespace::create("anywhere"));
+    assert!(release.may(&["watch", "events", "-A"]));
+    assert!(!release.may(&["get", "pods"]) && !release.may(&["create", "events"]));
+    release.home.wait_for(&format!("pdb/{NAME}"), |budget| budget["status"]["currentHealthy"] == 1);
+}
+
+#[test]
+fn roles_in_two_namespaces_are_enough_for_every_feature_under_any_uid() {
+    let watched = ["shop", "bank"].map(Namespace::create);
+    let release = Release::install(json!({
+        "namespaces": [watched[0].name, watched[1].name],
+        "emitEvents": true,
+        "resolveOwners": true,
+        "securityContext": {"runAsUser": 1_000_680_000, "runAsGroup": null},
+    }))
+    .ready();
+    assert!(!release.may(&["list", "pods", "-A"]) && !release.may(&["list", "pods", "-n", "default"]));
+
+    let pod = release.home.get(&replica(0));
+    for namespace in &watched {
+        assert_counts_an_exit(&pod, namespace);
+        namespace.wait_for("events", |events| {
+            events["items"].as_array().unwrap().iter().any(|event| event["reason"] == "ContainerExited")
+        });
+    }
+    // Pods, Events, Jobs and ReplicaSets, in each.
+    pod_reaches(&pod, "exporter_watch_up 8");
+}
+
+#[test]
+fn an_upgrade_mends_an_install_with_the_wrong_image() {
+    let release = Release::install(json!({"image": {"registry": REGISTRY, "repository": "misspelt"}}));
+    release.home.wait_for(&replica(0), |pod| {
+        let reason = &pod["status"]["containerStatuses"][0]["state"]["waiting"]["reason"];
+        reason == "ErrImagePull" || reason == "ImagePullBackOff"
+    });
+    release.helm(&["upgrade", &format!("--set=image.repository={NAME}")]);
+    release.ready();
+}
+
+/// Deletes what a kustomization made when dropped.
+struct Applied<'a>(&'a str);
+
+impl Drop for Applied<'_> {
+    fn drop(&mut self) {
+        let _ = try_kubectl(&["delete", "--wait=false", "-k", self.0]);
+    }
+}
+
+/// Copies the base and names the image in it, as the manual says to.
+fn copy_manifests(folder: &Path) {
+    for entry in std::fs::read_dir(project("deploy/manifests/base")).unwrap().map(Result::unwrap) {
+        let text = std::fs::read_to_string(entry.path()).unwrap();
+        let text = text.replace("newName: ", &format!("newName: {REGISTRY}/"));
+        std::fs::write(folder.join(entry.file_name()), text).unwrap();
+    }
+}
+
+#[test]
+fn the_plain_manifests_give_a_working_exporter() {
+    publish_exporter_image();
+    let folder = tempfile::tempdir().unwrap();
+    copy_manifests(folder.path());
+    // An earlier run's namespace may still be going.
+    kubectl(&["wait", "--for=delete", "namespace", NAME, "--timeout=180s"]);
+    let applied = Applied(folder.path().to_str().unwrap());
+    kubectl(&["apply", "-k", applied.0]);
+
+    let pod = eventually(PATIENCE, || {
+        try_kubectl(&["-n", NAME, "wait", "--for=condition=Ready", &replica(0), "-o", "json"])
+    });
+    assert_counts_an_exit(&serde_json::from_str(&pod).unwrap(), &Namespace::create("anywhere"));
+}

@@ -1,0 +1,14 @@
+//! From install to page: the chart's pods, scraped by Prometheus, alerting through Alertmanager.
+
+// The parts of the stack.
+mod alertmanager;
+mod dashboards;
+mod discovery;
+mod prometheus;
+mod release;
+
+// The tests.
+mod alerting;
+mod install;
+mod panels;
+mod upgrade;

@@ -1,0 +1,134 @@
+//! Every dashboard query, on a Prometheus that scraped two replicas through every kind of lifecycle.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use super::dashboards::{Dashboard, Query, View};
+use super::discovery::Discovery;
+use super::prometheus::{Prometheus, number};
+use super::release::Release;
+use crate::harness::spec::{POLITE, container, crashing, glutton, once, pod, with};
+use crate::harness::{Namespace, PATIENCE, kubectl};
+use crate::support::eventually;
+
+/// Every pod belongs to this one workload, so that its drill-down has something in each panel.
+const WORKLOAD: &str = "everything";
+/// A query that holds one of these gives 0 for a healthy exporter.
+const FAULTS: [&str; 6] = ["1 - ", "watch_errors", "relists", "unreadable", "dropped_", "folded"];
+
+fn live_every_lifecycle(namespace: &Namespace) {
+    let pulling =
+        |image: &str| once(with(container("sleep 1"), json!({"image": format!("localhost:5000/{image}")})));
+    let stopping =
+        |script: &str| json!({"containers": [container(script)], "terminationGracePeriodSeconds": 3});
+    let specs = [
+        ("crashes", crashing(1, 3)),
+        ("oom", once(glutton())),
+        ("slow-pull", pulling(&format!("slow-1:{}", namespace.name))),
+        ("no-image", pulling("absent:1")),
+        ("deaf", stopping("trap '' TERM; sleep 1000 & wait")),
+        ("evicted", stopping(POLITE)),
+        ("stuck", stopping(POLITE)),
+    ];
+    namespace.apply(&specs.map(|(name, spec)| {
+        let finalizers = (name == "stuck").then_some(["example.com/hold"]);
+        let metadata =
+            json!({"name": name, "generateName": format!("{WORKLOAD}-"), "finalizers": finalizers});
+        with(pod(name, spec), json!({"metadata": metadata}))
+    }));
+    namespace.kubectl(&[
+        "wait",
+        "--for=condition=Ready",
+        "--timeout=180s",
+        "pod",
+        "deaf",
+        "evicted",
+        "stuck",
+    ]);
+    namespace.kubectl(&["delete", "--wait=false", "pod", "deaf", "stuck"]);
+
+    let eviction = tempfile::NamedTempFile::new().unwrap();
+    let body = json!({"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": "evicted"}});
+    std::fs::write(&eviction, body.to_string()).unwrap();
+    let path = format!("/api/v1/namespaces/{}/pods/evicted/eviction", namespace.name);
+    kubectl(&["create", "--raw", &path, "-f", eviction.path().to_str().unwrap()]);
+}
+
+/// Many panels fall back to 0, so only a value above that shows that the query found its series.
+fn has_data(prometheus: &Prometheus, view: &View, query: &Query) -> Result<(), String> {
+    let text = view.fill(&query.template);
+    let values = match query.instant {
+        true => prometheus.query(&text)?.iter().map(|series| number(&series["value"])).collect(),
+        false => prometheus.history(&text)?,
+    };
+    let may_be_zero =
+        query.template.contains("_exporter_") && FAULTS.iter().any(|fault| text.contains(fault));
+    let shown = values.iter().any(|value| value.is_finite() && (*value > 0.0 || may_be_zero));
+    if shown { Ok(()) } else { Err(format!("gives {values:?}")) }
+}
+
+fn equals_one_replica(prometheus: &Prometheus, view: &View, query: &Query) -> Result<(), String> {
+    // Replicas are scraped at different moments, so their rates agree only over many scrapes.
+    let view = View { rate_interval: "1h", ..*view };
+    let values = |template: &str| -> Result<BTreeMap<String, f64>, String> {
+        let pair = |series: &Value| (series["metric"].to_string(), number(&series["value"]));
+        Ok(prometheus.query(&view.fill(template))?.iter().map(pair).collect())
+    };
+    let alone = query.template.replace(r#"cluster=~"$cluster""#, r#"exporter_replica="0""#);
+    assert_ne!(alone, query.template, "this query ignores the cluster variable");
+    let (both, one) = (values(&query.template)?, values(&alone)?);
+    let close = |(both, one): (&f64, &f64)| (both - one).abs() <= one * 0.05;
+    if both.keys().eq(one.keys()) && both.values().zip(one.values()).all(close) {
+        return Ok(());
+    }
+    Err(format!("gives {both:?}, but {one:?} for one replica"))
+}
+
+/// Waits until each query has passed a check.
+#[track_caller]
+fn each_passes(mut queries: Vec<&Query>, check: impl Fn(&Query) -> Result<(), String>) {
+    eventually(PATIENCE, || {
+        let mut faults = Vec::new();
+        queries.retain(|query| {
+            let fault =
+                check(query).map_err(|fault| format!("{}, {}: {fault}", query.dashboard, query.title));
+            fault.map_err(|fault| faults.push(fault)).is_err()
+        });
+        if faults.is_empty() { Ok(()) } else { Err(faults.join("\n")) }
+    });
+}
+
+#[test]
+fn every_dashboard_query_returns_data_and_one_replicas_numbers() {
+    let shop = Namespace::create("panels");
+    let release = Release::install(json!({"namespaces": [shop.name], "replicas": 2}));
+    let discovery = Discovery::follow(&release);
+    let mut job = discovery.plain_job();
+    job["relabel_configs"]
+        .as_array_mut()
+        .unwrap()
+        .push(json!({"target_label": "cluster", "replacement": "east"}));
+    let prometheus = Prometheus::start(job, &[]);
+    prometheus.sees_replicas(2);
+
+    live_every_lifecycle(&shop);
+    // These come last. Waiting for them spares the machine a few rounds of every query.
+    prometheus.reaches(r#"sum(kube_lifecycle_container_exits_total{cause=~"oom|grace_expired"})"#, 4.0);
+
+    let dashboards = Dashboard::all();
+    let queries: Vec<_> = dashboards.iter().flat_map(Dashboard::queries).collect();
+    assert!(dashboards.len() >= 5 && dashboards.iter().all(|dashboard| !dashboard.queries().is_empty()));
+    let view = View { namespace: &shop.name, workload: WORKLOAD, ..View::ALL };
+    each_passes(queries.iter().collect(), |query| has_data(&prometheus, &view, query));
+    // The exporter's own dashboard is meant to show each replica.
+    let of_workloads = queries.iter().filter(|query| query.dashboard != "exporter");
+    each_passes(of_workloads.collect(), |query| equals_one_replica(&prometheus, &view, query));
+
+    let choices = json!({"cluster": ["east"], "namespace": [shop.name], "workload": [WORKLOAD]});
+    for (selector, label) in dashboards.iter().flat_map(Dashboard::variables) {
+        let values = prometheus.api(&format!("label/{label}/values"), &[("match[]", &view.fill(selector))]);
+        assert_eq!(values.unwrap(), choices[label], "the choices for {label}");
+    }
+    shop.kubectl(&["patch", "pod/stuck", "--type=merge", "-p", r#"{"metadata": {"finalizers": null}}"#]);
+}
