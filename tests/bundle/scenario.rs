@@ -54,6 +54,8 @@ fn the_recorded_failures_fire_and_the_routine_workloads_do_not() {
     let expected = [
         ("ContainerOOMKilled", "oom"),
         ("ContainerCrashing", "same-code"),
+        ("ContainerCrashing", "clean-exit-loop"),
+        ("ContainerCrashing", "liveness"),
         ("ContainerCrashing", "no-such-command"),
         ("ContainerKilledAfterGrace", "grace-expires-5s"),
     ];
