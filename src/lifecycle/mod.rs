@@ -13,7 +13,7 @@ mod startup;
 mod store;
 mod termination;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod text;
 mod time;
 mod tracker;

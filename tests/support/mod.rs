@@ -1,12 +1,15 @@
 //! What every test of the real binary needs: the process, its metrics, and waiting.
 #![allow(dead_code, unused_imports, reason = "each test crate uses its own part")]
 
+mod api_server;
 mod exporter;
 mod metrics;
+pub mod objects;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+pub use api_server::{ApiServer, Fault, Verb};
 pub use exporter::{Exporter, Lines, Process, Reply, binary, http_get};
 pub use metrics::Metrics;
 

@@ -111,3 +111,40 @@ impl Queue {
         self.slots.insert(batch.latest.key(), Slot { due: now + INTERVAL, batch: Some(batch) });
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::lifecycle::tests::story::*;
+
+    fn notices(codes: &[i32]) -> Vec<Notice> {
+        let mut story = Story::new();
+        (0..).zip(codes).for_each(|(run, code)| _ = story.see(&pod("web").exited(run, *code)));
+        story.transitions.iter().filter_map(Notice::of).collect()
+    }
+
+    #[test]
+    fn the_first_exit_is_due_at_once_and_its_repeats_wait_together() {
+        let (mut queue, start) = (Queue::new(Dropped::default()), Instant::now());
+        let mut sizes = Vec::new();
+        for notice in notices(&[3, 3, 0, 3, 4]) {
+            queue.push(notice, start);
+            sizes.push(queue.take_due(start).map(|batch| batch.runs.len()));
+        }
+        assert_eq!(sizes, [Some(1), None, None, Some(1)]);
+        assert_eq!(queue.take_due(start + INTERVAL).map(|batch| batch.runs.len()), Some(2));
+        assert!(queue.take_due(start + INTERVAL * 2).is_none() && queue.is_empty());
+    }
+
+    #[test]
+    fn a_write_that_keeps_failing_is_given_up_and_counted() {
+        let (dropped, start) = (Dropped::default(), Instant::now());
+        let mut queue = Queue::new(dropped.clone());
+        notices(&[3, 3]).into_iter().for_each(|notice| queue.push(notice, start));
+        for attempt in 0..TRIES {
+            let batch = queue.take_due(start + INTERVAL * attempt).unwrap();
+            queue.retry(batch, start + INTERVAL * attempt);
+        }
+        assert_eq!((dropped.get(), queue.take_due(start + INTERVAL * TRIES).is_none()), (2, true));
+    }
+}

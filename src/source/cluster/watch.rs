@@ -30,6 +30,7 @@ const BACKLOG: Duration = Duration::from_secs(1);
 const STABLE: Duration = Duration::from_secs(5);
 /// A restarted API server answers 403 for a moment, so the first few are not final.
 const REFUSALS_AT_START: u32 = 5;
+const STREAMS_BEFORE_PAGES: u32 = 3;
 const STREAM_ERRORS_BEFORE_RELIST: u32 = 3;
 
 pub struct Watch<'a> {
@@ -50,7 +51,8 @@ struct Progress {
     has_watched: bool,
     refusals: u32,
     stream_errors: u32,
-    streaming_refused: bool,
+    /// Streaming lists in a row that began and did not end. A refusal counts for all of them.
+    failed_streams: u32,
 }
 
 impl Watch<'_> {
@@ -60,8 +62,9 @@ impl Watch<'_> {
         let mut progress = Progress::default();
         loop {
             let client = transport.client();
-            let may_stream =
-                K::RESOURCE == Resource::Pods && !self.options.paged_lists && !progress.streaming_refused;
+            let may_stream = K::RESOURCE == Resource::Pods
+                && !self.options.paged_lists
+                && progress.failed_streams < STREAMS_BEFORE_PAGES;
             let streaming = may_stream && has_streaming_lists(&client).await;
             let api = match self.scope.as_str() {
                 "" => Api::<Slim<K>>::all(client),
@@ -100,9 +103,12 @@ impl Watch<'_> {
                         "the server gave no streaming list of {}; listing in pages",
                         self.subject(K::RESOURCE)
                     );
-                    progress.streaming_refused = true;
+                    progress.failed_streams = STREAMS_BEFORE_PAGES;
                     break;
                 };
+                if streaming && list_began {
+                    progress.failed_streams = if progress.listing { progress.failed_streams + 1 } else { 0 };
+                }
                 let relist = self.failed(K::RESOURCE, &error, &mut progress).await?;
                 if K::RESOURCE != Resource::Pods {
                     settled.send_replace(true);

@@ -1,0 +1,120 @@
+use super::story::*;
+use crate::lifecycle::*;
+
+const PROBE: &str = "Container app failed liveness probe, will be restarted";
+
+#[test]
+fn an_exit_in_a_deletion_is_a_shutdown_unless_it_crashed_or_ran_out_of_time() {
+    // The run ends at second 5.
+    for (code, requested, grace, expected) in [
+        (143, 4, 30, "shutdown"),
+        (1, 7, 30, "shutdown"),
+        (1, 8, 30, "error"),
+        (139, 4, 30, "error"),
+        (137, 2, 4, "grace_expired"),
+        (137, 2, 5, "shutdown"),
+    ] {
+        let mut story = Story::new();
+        story.see(&pod("web").exited(0, code).deleting(requested, grace));
+        assert_eq!(story.runs(), format!("start, {code} {expected}"));
+    }
+}
+
+#[test]
+fn a_shortened_grace_period_can_expire() {
+    let web = pod("web");
+    let mut story = Story::new();
+    story.see(&web.running(0).deleting(2, 30)).see(&web.exited(0, 137).deleting(2, 3));
+    assert_eq!(story.runs(), "start, 137 grace_expired");
+}
+
+#[test]
+fn the_kubelets_closing_request_is_no_deadline() {
+    let web = pod("web");
+    let mut story = Story::new();
+    story.see(&web.running(0).deleting(2, 30)).delete(&web.exited(0, 137).deleting(5, 0));
+    assert_eq!(story.runs(), "start, 137 shutdown");
+}
+
+#[test]
+fn an_eviction_does_not_explain_the_runs_that_ended_before_it() {
+    let evicted = pod("web").with(|pod| {
+        pod.containers.insert(
+            0,
+            Container {
+                kind: ContainerKind::Init,
+                name: "setup".into(),
+                ..pod.exited(0, 0).containers[0].clone()
+            },
+        );
+        (pod.reason, pod.phase) = (Some("Evicted".into()), Phase::Failed);
+        pod.initialized = Some(Condition { holds: true, since: None });
+    });
+    let mut story = Story::new();
+    story.see(&evicted.exited(1, 143).after(exit(0, 3)));
+    assert_eq!(story.runs(), "start, 0 completed, start, 3 error, restart, 143 evicted");
+}
+
+#[test]
+fn a_probe_kill_explains_its_own_run_and_repeats_of_its_code() {
+    let web = pod("web");
+    let mut story = Story::new();
+    story.see(&web.running(0)).hear(&event(&web, 4, "Killing", PROBE));
+    story.see(&web.exited(0, 137)).see(&web.exited(1, 137)).see(&web.exited(2, 0));
+    assert_eq!(story.runs(), "start, 137 probe, restart, 137 probe, restart, 0 completed");
+}
+
+#[test]
+fn a_probe_kill_that_arrives_late_is_not_pinned_on_the_next_crash() {
+    let web = pod("web");
+    let mut story = Story::new();
+    story
+        .see(&web.running(1).after(exit(0, 143)))
+        .hear(&event(&web, 4, "Killing", PROBE))
+        .see(&web.exited(1, 2));
+    assert_eq!(story.runs(), "start, 143 error, restart, 2 error");
+}
+
+#[test]
+fn a_probe_loop_that_began_before_the_baseline_is_known_by_its_old_event() {
+    let web = pod("web");
+    let mut story =
+        Story::from_baseline(&[web.running(1).after(exit(0, 137))], &[event(&web, 4, "Killing", PROBE)]);
+    assert_eq!(story.see(&web.exited(1, 137)).runs(), "137 probe");
+}
+
+#[test]
+fn a_sidecar_that_fails_while_the_main_container_will_restart_is_an_error() {
+    for (policy, expected) in [
+        (RestartPolicy::Always, "error"),
+        (RestartPolicy::OnFailure, "error"),
+        (RestartPolicy::Never, "shutdown"),
+    ] {
+        let web = pod("web").exited(0, 1).with(|pod| {
+            pod.restart_policy = policy;
+            pod.containers.push(Container {
+                kind: ContainerKind::Sidecar,
+                name: "proxy".into(),
+                ..Container::default()
+            });
+        });
+        assert_eq!(
+            Story::new().see(&web.exited(0, 2)).runs(),
+            format!("start, 1 error, start, 2 {expected}")
+        );
+    }
+}
+
+#[test]
+fn signals_are_named_from_the_code() {
+    let signal = |code| {
+        let mut story = Story::new();
+        story.see(&pod("web").exited(0, code));
+        story.pick(|change| if let Change::Exited(exit) = change { Some(exit.signal()) } else { None })[0]
+    };
+    assert_eq!(
+        [129, 137, 139, 143, 159].map(signal),
+        ["SIGHUP", "SIGKILL", "SIGSEGV", "SIGTERM", "SIGSYS"].map(Some)
+    );
+    assert_eq!([0, 128, 160, 255, i32::MIN].map(signal), [None; 5]);
+}

@@ -1,0 +1,210 @@
+//! A tracker with a clock, and builders for what it is told.
+
+use crate::lifecycle::*;
+
+/// Seconds after noon on 2025-03-01.
+pub fn at(seconds: i64) -> Time {
+    Time::from_millis(1_740_830_400_000 + seconds * 1000).unwrap()
+}
+
+pub fn pod(name: &str) -> Pod {
+    Pod {
+        uid: format!("uid-{name}").into(),
+        namespace: "shop".into(),
+        name: name.into(),
+        created: Some(at(0)),
+        node: Some("node-1".into()),
+        containers: vec![Container { name: "app".into(), image: "app:1".into(), ..Container::default() }],
+        ..Pod::default()
+    }
+}
+
+/// Run `n` lasts from second `10n + 1` to `10n + 5`.
+pub fn exit(run: i32, code: i32) -> Terminated {
+    let start = i64::from(run) * 10;
+    Terminated {
+        id: Some(format!("run-{run}").into()),
+        code: Some(code),
+        reason: Some(if code == 0 { "Completed" } else { "Error" }.into()),
+        started: Some(at(start + 1)),
+        finished: Some(at(start + 5)),
+    }
+}
+
+pub fn because(reason: &str, exit: Terminated) -> Terminated {
+    Terminated { reason: Some(reason.into()), ..exit }
+}
+
+pub fn invented() -> Terminated {
+    because("ContainerStatusUnknown", Terminated { code: Some(137), ..Terminated::default() })
+}
+
+/// These change the last container.
+impl Pod {
+    pub fn with(&self, change: impl FnOnce(&mut Self)) -> Self {
+        let mut pod = self.clone();
+        change(&mut pod);
+        pod
+    }
+
+    pub fn with_container(&self, change: impl FnOnce(&mut Container)) -> Self {
+        self.with(|pod| change(pod.containers.last_mut().unwrap()))
+    }
+
+    fn in_state(&self, run: i32, state: State) -> Self {
+        self.with_container(|c| (c.id, c.restart_count, c.state) = (exit(run, 0).id, run, state))
+    }
+
+    pub fn running(&self, run: i32) -> Self {
+        self.in_state(run, State::Running(exit(run, 0).started))
+    }
+
+    pub fn ended(&self, run: i32, exit: Terminated) -> Self {
+        self.in_state(run, State::Terminated(exit))
+    }
+
+    pub fn exited(&self, run: i32, code: i32) -> Self {
+        self.ended(run, exit(run, code))
+    }
+
+    pub fn waiting(&self, run: i32, reason: &str) -> Self {
+        self.in_state(run, State::Waiting(Some(reason.into())))
+    }
+
+    pub fn after(&self, last: Terminated) -> Self {
+        self.with_container(|container| container.last = Some(last))
+    }
+
+    pub fn ready(&self, holds: bool, second: i64) -> Self {
+        self.with(|pod| pod.ready = Some(Condition { holds, since: Some(at(second)) }))
+    }
+
+    pub fn deleting(&self, second: i64, grace: i64) -> Self {
+        self.with(|pod| pod.deletion = Some(Deletion { deadline: at(second + grace), grace }))
+    }
+
+    pub fn owned_by(&self, kind: &str, name: &str) -> Self {
+        self.with(|pod| pod.owner = Some(owner(kind, name)))
+    }
+
+    pub fn labelled(&self, key: &str, value: &str) -> Self {
+        self.with(|pod| pod.labels.push((key.into(), value.into())))
+    }
+}
+
+pub fn owner(kind: &str, name: &str) -> Owner {
+    Owner { kind: kind.into(), name: name.into(), uid: format!("uid-{name}").into() }
+}
+
+pub fn event(pod: &Pod, second: i64, reason: &str, message: &str) -> PodEvent {
+    PodEvent {
+        key: fingerprint(message),
+        version: None,
+        namespace: pod.namespace.clone(),
+        pod: pod.name.clone(),
+        pod_uid: Some(pod.static_hash.clone().unwrap_or(pod.uid.clone())),
+        container: Some("app".into()),
+        count: 1,
+        first: Some(at(second)),
+        last: Some(at(second)),
+        fact: Fact::read(reason, message, None).unwrap(),
+    }
+}
+
+pub struct Story {
+    pub tracker: Tracker,
+    pub now: Time,
+    pub transitions: Vec<Transition>,
+}
+
+impl Story {
+    /// With no baseline yet.
+    pub fn with(options: Options) -> Self {
+        Self { tracker: Tracker::new(options), now: at(0), transitions: Vec::new() }
+    }
+
+    /// With an empty baseline.
+    pub fn new() -> Self {
+        Self::from_baseline(&[], &[])
+    }
+
+    pub fn from_baseline(pods: &[Pod], events: &[PodEvent]) -> Self {
+        let mut story = Self::with(Options::default());
+        story.list(pods).list_events(events);
+        story
+    }
+
+    pub fn tell(&mut self, observation: Observation) -> &mut Self {
+        self.transitions.extend(self.tracker.observe(self.now, observation));
+        self
+    }
+
+    pub fn at(&mut self, second: i64) -> &mut Self {
+        self.now = at(second);
+        self.transitions.extend(self.tracker.tick(self.now));
+        self
+    }
+
+    pub fn signal(&mut self, resource: Resource, signal: WatchSignal) -> &mut Self {
+        self.tell(Observation::Watch { resource, scope: Text::default(), signal })
+    }
+
+    pub fn sight(&mut self, pod: &Pod, deleted: bool, sighting: Sighting) -> &mut Self {
+        self.tell(Observation::Pod { pod: pod.clone().into(), deleted, sighting })
+    }
+
+    pub fn see(&mut self, pod: &Pod) -> &mut Self {
+        self.sight(pod, false, Sighting::Live)
+    }
+
+    pub fn delete(&mut self, pod: &Pod) -> &mut Self {
+        self.sight(pod, true, Sighting::Live)
+    }
+
+    pub fn hear(&mut self, event: &PodEvent) -> &mut Self {
+        self.tell(Observation::Event { event: event.clone().into(), sighting: Sighting::Live })
+    }
+
+    fn listing(&mut self, resource: Resource, items: impl Iterator<Item = Observation>) -> &mut Self {
+        self.signal(resource, WatchSignal::ListStarted);
+        for item in items {
+            self.tell(item);
+        }
+        self.signal(resource, WatchSignal::ListEnded).signal(resource, WatchSignal::Up)
+    }
+
+    pub fn list(&mut self, pods: &[Pod]) -> &mut Self {
+        let listed = |pod: &Pod| Observation::Pod {
+            pod: pod.clone().into(),
+            deleted: false,
+            sighting: Sighting::Listed,
+        };
+        self.listing(Resource::Pods, pods.iter().map(listed))
+    }
+
+    pub fn list_events(&mut self, events: &[PodEvent]) -> &mut Self {
+        let listed =
+            |event: &PodEvent| Observation::Event { event: event.clone().into(), sighting: Sighting::Listed };
+        self.listing(Resource::Events, events.iter().map(listed))
+    }
+
+    pub fn pick<T>(&self, pick: impl Fn(&Change) -> Option<T>) -> Vec<T> {
+        self.transitions.iter().filter_map(|transition| pick(&transition.change)).collect()
+    }
+
+    /// The starts and exits so far, such as `start, 3 error, missed 2`.
+    pub fn runs(&self) -> String {
+        let describe = |change: &Change| match change {
+            Change::Started { restart, .. } => Some(if *restart { "restart" } else { "start" }.to_owned()),
+            Change::Exited(exit) => Some(format!(
+                "{} {}",
+                exit.code.map_or("?".into(), |code| code.to_string()),
+                exit.cause.as_str()
+            )),
+            Change::Missed { runs, .. } => Some(format!("missed {runs}")),
+            Change::OomKilled(_) => Some("oom after all".into()),
+            _ => None,
+        };
+        self.pick(describe).join(", ")
+    }
+}

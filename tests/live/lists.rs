@@ -1,0 +1,127 @@
+//! The baseline and relists, paged or streamed.
+
+use crate::support::objects::Pod;
+use crate::support::{ApiServer, Exporter, Fault, Verb};
+
+/// Three pages of pods that have crashed before, and an Event with a history.
+fn old_cluster() -> ApiServer {
+    let api = ApiServer::start();
+    (0..600).for_each(|number| api.put(Pod::new(&format!("old-{number}")).restarted(3, 1)));
+    api.put(Pod::new("old-9").pull_failed(40));
+    api
+}
+
+/// Changes pods and Events out of sight, and checks what the relist makes of them.
+fn mends_a_gap(api: &ApiServer, exporter: &Exporter) {
+    exporter.metrics().assert("exporter_pods 600\ncontainer_starts_total 0\nimage_pull_failures_total 0");
+    api.gap(|| {
+        api.put(Pod::new("old-1").restarted(4, 2));
+        api.put(Pod::new("old-2").restarted(7, 3));
+        api.delete(Pod::new("old-3"));
+        api.put(Pod::new("old-99").set("metadata.uid", "successor").running(0));
+        api.put(Pod::new("new").exited(0, 137));
+        api.put(Pod::new("old-9").pull_failed(42));
+        api.put(Pod::new("new").pull_failed(3));
+    });
+    api.await_faults();
+    exporter.reaches(
+        r#"exporter_watch_up 2
+        exporter_pods 600
+        pod_creations_total 2
+        pod_deletions_total 2
+        pod_terminating_duration_seconds_count 0
+        container_starts_total 7
+        container_restarts_total 5
+        container_exits_total 8
+        container_exits_total{workload="old-1",exit_code="2"} 1
+        container_exits_total{workload="old-2",exit_code="3"} 1
+        container_exits_total{workload="old-2",exit_code="unknown"} 3
+        container_exits_total{workload="old-3",exit_code="unknown"} 1
+        container_exits_total{workload="old-99",exit_code="unknown"} 1
+        container_oom_kills_total{workload="new"} 1
+        image_pull_failures_total{workload="old-9"} 2
+        image_pull_failures_total{workload="new"} 3"#,
+    );
+}
+
+#[test]
+fn pods_that_exited_went_or_were_replaced_in_a_gap_count_once() {
+    let api = old_cluster();
+    mends_a_gap(&api, &api.exporter(&[]));
+}
+
+#[test]
+fn an_expired_continue_token_starts_the_list_again() {
+    let api = old_cluster();
+    let exporter = api.exporter(&[]);
+    api.script(Verb::Continue, "pods", [Fault::Status(410)]);
+    mends_a_gap(&api, &exporter);
+}
+
+#[test]
+fn a_relist_that_is_interrupted_twice_counts_once() {
+    let api = old_cluster();
+    let exporter = api.exporter(&[]);
+    api.script(Verb::Continue, "pods", [Fault::Cut, Fault::Status(500)]);
+    mends_a_gap(&api, &exporter);
+}
+
+#[test]
+fn a_first_list_that_is_interrupted_or_stalls_is_still_the_baseline() {
+    let api = old_cluster();
+    api.script(Verb::Continue, "pods", [Fault::Cut, Fault::Silence]);
+    mends_a_gap(&api, &api.exporter(&["--watch-timeout=1s"]));
+}
+
+#[test]
+fn a_streaming_list_is_used_where_the_server_has_one() {
+    let api = old_cluster();
+    api.offer_streaming_lists();
+    let exporter = api.exporter(&[]);
+    api.script(Verb::StreamingList, "pods", [Fault::Cut]);
+    mends_a_gap(&api, &exporter);
+    assert_eq!(
+        (api.requests(Verb::StreamingList, "pods").len(), api.requests(Verb::List, "pods").len()),
+        (3, 0)
+    );
+}
+
+#[test]
+fn a_streaming_list_that_is_refused_or_never_gets_through_falls_back_to_pages() {
+    let ends_early = Fault::Body("{\"type\":".into());
+    for faults in
+        [vec![Fault::Status(422)], vec![Fault::InStream(500)], vec![ends_early], vec![Fault::Cut; 3]]
+    {
+        let api = old_cluster();
+        api.offer_streaming_lists();
+        api.script(Verb::StreamingList, "pods", faults);
+        api.exporter(&[]).reaches("exporter_pods 600\ncontainer_starts_total 0\nexporter_watch_up 2");
+        api.await_faults();
+        assert_eq!(api.requests(Verb::List, "pods").len(), 1);
+    }
+}
+
+#[test]
+fn pages_can_be_asked_for() {
+    let api = old_cluster();
+    api.offer_streaming_lists();
+    api.exporter(&["--paged-lists"]).reaches("exporter_pods 600");
+    assert!(api.requests(Verb::StreamingList, "pods").is_empty());
+}
+
+#[test]
+fn the_relist_of_one_namespace_sweeps_no_other() {
+    let api = ApiServer::start();
+    let in_namespace = |name: &str| Pod::new(name).set("metadata.namespace", name).running(0);
+    ["one", "two", "other"].into_iter().for_each(|name| api.put(in_namespace(name)));
+    let exporter = api.exporter(&["--namespaces=one,two"]);
+    api.gap(|| api.delete(in_namespace("one")));
+    exporter.reaches(
+        r#"exporter_relists_total{resource="pods"} 2
+        exporter_watch_up 4
+        exporter_watch_up{watched_namespace="two"} 2
+        pod_deletions_total 1
+        exporter_pods 1"#,
+    );
+    assert!(api.requests(Verb::List, "pods").iter().all(|request| request.target.contains("/namespaces/")));
+}

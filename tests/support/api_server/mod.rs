@@ -1,0 +1,233 @@
+//! A scripted API server on loopback: real lists and watches, and faults on demand.
+
+mod routes;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::net::TcpListener;
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard};
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::{Exporter, binary, eventually};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Verb {
+    List,
+    /// A later page of a list.
+    Continue,
+    Watch,
+    StreamingList,
+    Write,
+    Version,
+}
+
+#[derive(Debug, Clone)]
+pub enum Fault {
+    Status(u16),
+    RetryAfter(u32),
+    /// Status 200, and an `ERROR` event with this code.
+    InStream(u16),
+    /// Sends the first half of the next object or page, and drops the connection.
+    Cut,
+    /// Status 200, and then nothing until the client leaves.
+    Silence,
+    /// No answer at all.
+    Hang,
+    /// Status 200, this text, and a proper end.
+    Body(String),
+}
+
+#[derive(Debug, Clone)]
+pub struct Request {
+    pub verb: Verb,
+    pub resource: String,
+    /// The path and the query.
+    pub target: String,
+    pub time: Instant,
+}
+
+struct Change {
+    version: u64,
+    resource: String,
+    namespace: String,
+    kind: &'static str,
+    object: Arc<str>,
+}
+
+#[derive(Default)]
+struct State {
+    version: u64,
+    /// By resource, namespace and name.
+    objects: BTreeMap<(String, String, String), Arc<str>>,
+    history: VecDeque<Arc<Change>>,
+    /// A watch from before this version gets a 410.
+    compacted: u64,
+    /// The version and the objects of each list that is under way.
+    lists: BTreeMap<usize, (u64, Arc<[Arc<str>]>)>,
+    faults: Vec<(Verb, String, Fault)>,
+    /// Resources that answer with nothing but this status.
+    refused: BTreeMap<String, u16>,
+    /// Raised to end every open watch.
+    generation: u64,
+    token: String,
+    streaming_lists: bool,
+    requests: Vec<Request>,
+}
+
+#[derive(Default)]
+struct Shared {
+    state: Mutex<State>,
+    changed: Condvar,
+}
+
+pub struct ApiServer {
+    shared: Arc<Shared>,
+    folder: TempDir,
+}
+
+impl ApiServer {
+    pub fn start() -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let server = Self { shared: Arc::default(), folder: tempfile::tempdir().unwrap() };
+        server.state().version = 1;
+        server.rotate_token("first");
+        let kubeconfig = json!({
+            "apiVersion": "v1",
+            "kind": "Config",
+            "clusters": [{"name": "test", "cluster": {"server": format!("http://{}", listener.local_addr().unwrap())}}],
+            "users": [{"name": "test", "user": {"tokenFile": server.folder.path().join("token")}}],
+            "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test", "namespace": "shop"}}],
+            "current-context": "test",
+        });
+        std::fs::write(server.kubeconfig(), kubeconfig.to_string()).unwrap();
+        let shared = server.shared.clone();
+        std::thread::spawn(move || {
+            for stream in listener.incoming().flatten() {
+                let shared = shared.clone();
+                std::thread::spawn(move || routes::serve(&shared, stream));
+            }
+        });
+        server
+    }
+
+    pub fn kubeconfig(&self) -> PathBuf {
+        self.folder.path().join("kubeconfig")
+    }
+
+    /// The binary, pointed at this server.
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = binary();
+        command.env("KUBECONFIG", self.kubeconfig()).args(arguments);
+        command
+    }
+
+    /// An exporter that is ready, and whose Pod watch is open.
+    pub fn exporter(&self, arguments: &[&str]) -> Exporter {
+        let watches =
+            || self.requests(Verb::Watch, "pods").len() + self.requests(Verb::StreamingList, "pods").len();
+        let before = watches();
+        let exporter = Exporter::start(&mut self.command(arguments)).ready();
+        eventually(Duration::from_secs(60), || (watches() > before).then_some(()).ok_or("no watch".into()));
+        exporter
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.shared.state.lock().unwrap()
+    }
+
+    pub fn put(&self, object: impl Into<Value>) {
+        self.write(object.into(), false);
+    }
+
+    pub fn delete(&self, object: impl Into<Value>) {
+        self.write(object.into(), true);
+    }
+
+    fn write(&self, mut object: Value, deleted: bool) {
+        let text = |value: &Value| value.as_str().unwrap().to_owned();
+        let resource = text(&object["kind"]).to_lowercase() + "s";
+        let (namespace, name) = (text(&object["metadata"]["namespace"]), text(&object["metadata"]["name"]));
+        let mut state = self.state();
+        state.version += 1;
+        let (version, key) = (state.version, (resource.clone(), namespace.clone(), name));
+        object["metadata"]["resourceVersion"] = version.to_string().into();
+        let object: Arc<str> = object.to_string().into();
+        let kind = if deleted {
+            state.objects.remove(&key);
+            "DELETED"
+        } else {
+            state.objects.insert(key, object.clone()).map_or("ADDED", |_| "MODIFIED")
+        };
+        state.history.push_back(Arc::new(Change { version, resource, namespace, kind, object }));
+        self.shared.changed.notify_all();
+    }
+
+    /// Each fault answers one request, in the order in which they were scripted.
+    pub fn script(&self, verb: Verb, resource: &str, faults: impl IntoIterator<Item = Fault>) {
+        self.state().faults.extend(faults.into_iter().map(|fault| (verb, resource.to_owned(), fault)));
+    }
+
+    /// Ends the open watches properly, as their timeout would.
+    pub fn end_watches(&self) {
+        self.state().generation += 1;
+        self.shared.changed.notify_all();
+    }
+
+    pub fn refuse(&self, resource: &str, status: u16) {
+        self.state().refused.insert(resource.to_owned(), status);
+        self.end_watches();
+    }
+
+    pub fn allow(&self, resource: &str) {
+        self.state().refused.remove(resource);
+    }
+
+    /// Forgets the history, so that a watch which is behind must list again.
+    pub fn compact(&self) {
+        let mut state = self.state();
+        state.compacted = state.version;
+        state.history.clear();
+    }
+
+    /// Makes changes that no watch will ever show.
+    pub fn gap(&self, changes: impl FnOnce()) {
+        let resources = ["pods", "events"];
+        resources.iter().for_each(|resource| self.refuse(resource, 503));
+        changes();
+        self.state().version += 1;
+        self.compact();
+        resources.iter().for_each(|resource| self.allow(resource));
+    }
+
+    pub fn rotate_token(&self, token: &str) {
+        std::fs::write(self.folder.path().join("token"), token).unwrap();
+        self.state().token = token.to_owned();
+    }
+
+    /// Reports Kubernetes 1.34 in place of 1.30, and serves streaming lists.
+    pub fn offer_streaming_lists(&self) {
+        self.state().streaming_lists = true;
+    }
+
+    pub fn requests(&self, verb: Verb, resource: &str) -> Vec<Request> {
+        self.state()
+            .requests
+            .iter()
+            .filter(|request| request.verb == verb && request.resource == resource)
+            .cloned()
+            .collect()
+    }
+
+    /// Waits until every scripted fault has been served.
+    #[track_caller]
+    pub fn await_faults(&self) {
+        eventually(Duration::from_secs(60), || match self.state().faults.as_slice() {
+            [] => Ok(()),
+            left => Err(format!("never asked for: {left:?}")),
+        });
+    }
+}
