@@ -20,6 +20,7 @@ fn main() -> std::io::Result<ExitCode> {
     let cli = cli::Cli::parse();
     let format = cli.log_format;
     let mut log = logging::start(cli.log_level, format)?;
+    exit_on_panic(log.clone());
     let result = commands::run(cli, &log);
     match (&result, format) {
         (Ok(()), _) => {}
@@ -28,4 +29,13 @@ fn main() -> std::io::Result<ExitCode> {
     }
     log.drain();
     Ok(if result.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// A process that has lost any thread or task must be restarted, not left to serve stale numbers.
+fn exit_on_panic(log: sink::LossyWriter) {
+    std::panic::set_hook(Box::new(move |panic| {
+        tracing::error!("this is a bug: {panic}");
+        log.drain();
+        std::process::exit(101);
+    }));
 }

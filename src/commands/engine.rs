@@ -9,6 +9,8 @@ use crate::lifecycle::{self, Observation, Tracker, Transition};
 use crate::metrics::Health;
 use crate::source::{self, Message, Sender};
 
+/// How many observations a source may be ahead of the counting.
+const BACKLOG: usize = 256;
 const TICK: Duration = Duration::from_millis(250);
 
 pub struct Engine {
@@ -20,7 +22,7 @@ pub struct Engine {
 
 impl Engine {
     pub fn new(options: lifecycle::Options, health: Health) -> (Self, Sender) {
-        let (sender, messages) = mpsc::channel(super::BACKLOG);
+        let (sender, messages) = mpsc::channel(BACKLOG);
         let mut ticks = tokio::time::interval(TICK);
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
         (Self { tracker: Tracker::new(options), health, messages, ticks }, sender)

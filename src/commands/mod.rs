@@ -4,14 +4,12 @@ mod engine;
 mod replay;
 mod serve;
 mod tail;
+mod tasks;
 
 use std::io;
 
 use crate::cli::{Cli, Command};
 use crate::sink::LossyWriter;
-
-/// How many observations a source may be ahead of the counting.
-const BACKLOG: usize = 256;
 
 pub fn run(cli: Cli, log: &LossyWriter) -> anyhow::Result<()> {
     let result = match cli.command {

@@ -54,13 +54,19 @@ pub fn run(arguments: &cli::Replay) -> anyhow::Result<()> {
         }
         ReplayOutput::Metrics => {
             let (mut table, mut health) = (Table::new(metrics), Health::default());
-            let tracker = play(&mut |transition| Ok(table.record(transition, now)))?;
+            let tracker = play(&mut |transition| {
+                table.record(transition, now);
+                Ok(())
+            })?;
             summary.unreadable.iter().for_each(|(resource, objects)| health.skip(*resource, *objects));
             table.snapshot(&tracker, &health, Scraper::Other, now).write(Format::Text, output)?;
         }
         ReplayOutput::Report => {
             let mut report = Report::default();
-            let tracker = play(&mut |transition| Ok(report.record(transition)))?;
+            let tracker = play(&mut |transition| {
+                report.record(transition);
+                Ok(())
+            })?;
             let coverage = Coverage {
                 span: summary.span,
                 has_events: summary.has_events,

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use anyhow::{Context, bail};
+use futures::FutureExt;
 use tokio::net::TcpListener;
 use tokio::sync::mpsc;
-use tokio::task::JoinSet;
 use tracing::info;
 
 use super::engine::Engine;
+use super::tasks::Tasks;
 use crate::cli;
 use crate::lifecycle::Transition;
 use crate::metrics::{Health, Table};
@@ -34,16 +34,16 @@ pub async fn cluster(arguments: cli::Serve, log: &LossyWriter) -> anyhow::Result
         let (exit_events, writer) = ExitEvents::new(move || connection.client());
         server.engine.health.add_output("events", exit_events.dropped.clone());
         server.exit_events = Some(exit_events);
-        server.spawn("the writer of Events", async { Ok(writer.await) });
+        server.tasks.spawn("the writer of Events", writer.map(Ok));
     }
-    server.spawn("the watch", cluster::run(connection, options, sender));
+    server.tasks.spawn("the watch", cluster::run(connection, options, sender));
     server.run(listener).await
 }
 
 pub async fn demo(arguments: cli::Demo, log: &LossyWriter) -> anyhow::Result<()> {
     let health = Health::new(&demo::RESOURCES, &[Default::default()]);
     let (mut server, sender) = Server::new(&arguments.counting, &arguments.serving, health, log)?;
-    server.spawn("the demo", demo::run(arguments.counting.namespaces()?, sender));
+    server.tasks.spawn("the demo", demo::run(arguments.counting.namespaces()?, sender));
     let listener = web::bind(&arguments.listen_address).await?;
     info!(
         "serving on http://{}/ - open it to watch a recorded cluster crash; the metrics are at /metrics",
@@ -60,7 +60,7 @@ struct Server {
     transition_log: Option<LossyWriter>,
     exit_events: Option<ExitEvents>,
     sweep_every: Duration,
-    tasks: JoinSet<anyhow::Result<()>>,
+    tasks: Tasks,
 }
 
 impl Server {
@@ -84,24 +84,15 @@ impl Server {
             transition_log,
             exit_events: None,
             sweep_every: (serving.series_ttl / 10).clamp(Duration::from_millis(250), Duration::from_secs(60)),
-            tasks: JoinSet::new(),
+            tasks: Tasks::default(),
         };
         Ok((server, sender))
-    }
-
-    /// None of these tasks should ever end, so the end of one ends the process with an error.
-    fn spawn(&mut self, name: &'static str, task: impl Future<Output = anyhow::Result<()>> + Send + 'static) {
-        self.tasks.spawn(async move {
-            task.await?;
-            bail!("{name} stopped")
-        });
     }
 
     async fn run(mut self, listener: TcpListener) -> anyhow::Result<()> {
         let (asking, mut queries) = mpsc::channel(1);
         let ready = Arc::new(AtomicBool::new(false));
-        let serving = web::serve(listener, asking, ready.clone());
-        self.spawn("the web server", async { Ok(serving.await) });
+        self.tasks.spawn("the web server", web::serve(listener, asking, ready.clone()).map(Ok));
         let mut sweeps = tokio::time::interval(self.sweep_every);
         let mut stop = std::pin::pin!(stop_signal());
 
@@ -116,7 +107,7 @@ impl Server {
                 }
                 Some(query) = queries.recv() => self.answer(query),
                 _ = sweeps.tick() => self.table.expire(&self.engine.tracker, now()),
-                Some(ended) = self.tasks.join_next() => break ended.context("an internal task died").flatten(),
+                error = self.tasks.failure() => break Err(error),
                 stopped = &mut stop => break stopped.inspect(|()| info!("stopping")).map_err(Into::into),
             }
         };

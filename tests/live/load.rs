@@ -1,6 +1,6 @@
 //! Clients and outputs that do not keep up stall nothing.
 
-use std::io::{Read, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::time::Duration;
 
@@ -50,8 +50,8 @@ fn blocked_pipes_cost_lines_but_no_counts_and_no_clean_exit() {
     let mut command = api.command(&["--log-transitions", "--web.listen-address=127.0.0.1:0"]);
     let child = command.stdout(full.try_clone().unwrap()).stderr(full).spawn().unwrap();
     // Only the first line of the log is ever read.
-    let first_line =
-        (&unread).bytes().map(Result::unwrap).take_while(|byte| *byte != b'\n').collect::<Vec<_>>();
+    let mut first_line = String::new();
+    BufReader::new(&unread).read_line(&mut first_line).unwrap();
     let stderr = Lines::follow(std::io::Cursor::new(first_line));
     let mut exporter = Exporter::listening(Process { child, stdout: Lines::default(), stderr }).ready();
 

@@ -104,7 +104,10 @@ fn a_snapshot_reads_the_same_in_every_form() {
     let objects = snapshot();
     let expected = metrics(&[format!("{:#}", list(&objects)).as_bytes()]);
     expected.assert(
-        "container_exits_total{workload=\"liveness\",cause=\"probe\"} 0 ~1\ncontainer_oom_kills_total 2 ~1",
+        r#"container_exits_total{workload="liveness"} 8
+        container_exits_total{workload="oom"} 5
+        container_oom_kills_total 1
+        image_pull_failures_total{reason="auth"} 3"#,
     );
 
     let (pods, events): (Vec<_>, Vec<_>) =

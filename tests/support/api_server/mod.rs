@@ -50,6 +50,8 @@ pub struct Request {
     pub time: Instant,
 }
 
+type Objects = Arc<[Arc<str>]>;
+
 struct Change {
     version: u64,
     resource: String,
@@ -67,7 +69,7 @@ struct State {
     /// A watch from before this version gets a 410.
     compacted: u64,
     /// The version and the objects of each list that is under way.
-    lists: BTreeMap<usize, (u64, Arc<[Arc<str>]>)>,
+    lists: BTreeMap<usize, (u64, Objects)>,
     faults: Vec<(Verb, String, Fault)>,
     /// Resources that answer with nothing but this status.
     refused: BTreeMap<String, u16>,

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-use super::{Change, Fault, Request, Shared, State, Verb};
+use super::{Change, Fault, Objects, Request, Shared, State, Verb};
 
 struct Call<'a> {
     shared: &'a Shared,
@@ -105,7 +105,7 @@ impl Call<'_> {
         resource == self.resource && self.namespace.as_ref().is_none_or(|wanted| wanted == namespace)
     }
 
-    fn objects(&self, state: &State) -> Arc<[Arc<str>]> {
+    fn objects(&self, state: &State) -> Objects {
         let covered =
             state.objects.iter().filter(|((resource, namespace, _), _)| self.covers(resource, namespace));
         covered.map(|(_, object)| object.clone()).collect()
