@@ -10,7 +10,7 @@ pub struct Termination {
     pub first: Deletion,
     /// The earliest deadline of any request: a second one can shorten the grace.
     pub earliest_deadline: Time,
-    /// Where durations start.
+    /// By our own clock where it was seen live, since the pod's going is only known by that.
     requested: Time,
     /// The kubelet is done with the pod, or was overruled.
     released: bool,
@@ -72,8 +72,8 @@ impl Termination {
         if std::mem::replace(&mut self.stopped, true) || self.first.grace <= 0 {
             return;
         }
-        // `finishedAt` has lost its fraction; taking ours off too keeps the mean right.
-        let seconds = Time::duration(Some(self.requested.whole_second()), last_exit);
+        // Both ends are the cluster's own times, so our clock plays no part and replicas agree.
+        let seconds = Time::duration(Some(self.first.requested()), last_exit);
         self.shutdown_seconds = seconds.filter(|_| self.since().explains(last_exit));
         if let Some(seconds) = self.shutdown_seconds {
             emit.pod(last_exit, Change::Stopped { seconds });

@@ -69,7 +69,7 @@ fn a_termination_is_timed_from_the_arrival_of_its_request() {
         .see(&web.running(0).deleting(2, 30))
         .at(7)
         .delete(&web.exited(0, 0).deleting(7, 0));
-    assert_eq!(deletions(&story), [(Some(4.0), Some(2.0))]);
+    assert_eq!(deletions(&story), [(Some(4.0), Some(3.0))]);
 }
 
 #[test]
