@@ -27,7 +27,12 @@ fn row(flag: &Arg) -> String {
     let quoted = |text: &str| format!("`{text}`");
     let defaults: Vec<_> =
         flag.get_default_values().iter().map(|value| quoted(&value.to_string_lossy())).collect();
-    let choices: Vec<_> = flag.get_possible_values().iter().map(|value| quoted(value.get_name())).collect();
+    let choices: Vec<_> = flag
+        .get_possible_values()
+        .iter()
+        .filter(|_| takes_value)
+        .map(|value| quoted(value.get_name()))
+        .collect();
     format!(
         "| `{}` | {} | {}{} |\n",
         names.into_iter().flatten().collect::<Vec<_>>().join(" "),

@@ -14,10 +14,8 @@ mod web;
 use std::io::Write;
 use std::process::ExitCode;
 
-use clap::Parser;
-
 fn main() -> std::io::Result<ExitCode> {
-    let cli = cli::Cli::parse();
+    let cli = cli::Cli::from_arguments();
     let format = cli.log_format;
     let mut log = logging::start(cli.log_level, format)?;
     exit_on_panic(log.clone());

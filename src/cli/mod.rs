@@ -43,6 +43,21 @@ pub struct Cli {
     pub log_format: logging::Format,
 }
 
+impl Cli {
+    /// As with kubectl, a command's flags may also stand before it.
+    pub fn from_arguments() -> Self {
+        let mut arguments: Vec<_> = std::env::args_os().collect();
+        let is_command = |index: &usize| {
+            arguments[*index].to_str().is_some_and(Command::has_subcommand)
+                && Self::try_parse_from(&arguments[..*index]).is_ok()
+        };
+        if let Some(index) = (1..arguments.len()).find(is_command) {
+            arguments[1..=index].rotate_right(1);
+        }
+        Self::parse_from(arguments)
+    }
+}
+
 #[derive(Debug, Subcommand)]
 pub enum Command {
     /// Serve a recorded cluster, played in a loop: no cluster needed

@@ -112,6 +112,16 @@ fn forbidden_events_cost_only_the_pull_metrics_until_they_are_granted() {
 }
 
 #[test]
+fn a_commands_flags_may_stand_before_it() {
+    let api = ApiServer::start();
+    let tail =
+        Process::spawn(&mut api.command(&["--namespaces", "demo", "--context=test", "tail", "-o", "json"]));
+    tail.stderr.wait_for("watching pods in \"demo\"");
+    tail.stderr.wait_for("watching for transitions");
+    refuses(binary().args(["--emit-events", "replay"]), 2, "unexpected argument '--emit-events'");
+}
+
+#[test]
 fn a_taken_port_is_named() {
     let taken = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = taken.local_addr().unwrap().to_string();
