@@ -14,6 +14,8 @@ use crate::support::eventually;
 
 /// Every pod belongs to this one workload, so that its drill-down has something in each panel.
 const WORKLOAD: &str = "everything";
+/// Every selector of every query has this matcher.
+const CLUSTER: &str = r#"cluster=~"$cluster""#;
 /// A query that holds one of these gives 0 for a healthy exporter.
 const FAULTS: [&str; 6] = ["1 - ", "watch_errors", "relists", "unreadable", "dropped_", "folded"];
 
@@ -75,14 +77,17 @@ fn equals_one_replica(prometheus: &Prometheus, view: &View, query: &Query) -> Re
         let pair = |series: &Value| (series["metric"].to_string(), number(&series["value"]));
         Ok(prometheus.query(&view.fill(template))?.iter().map(pair).collect())
     };
-    let alone = query.template.replace(r#"cluster=~"$cluster""#, r#"exporter_replica="0""#);
-    assert_ne!(alone, query.template, "this query ignores the cluster variable");
-    let (both, one) = (values(&query.template)?, values(&alone)?);
-    let close = |(both, one): (&f64, &f64)| (both - one).abs() <= one * 0.05;
-    if both.keys().eq(one.keys()) && both.values().zip(one.values()).all(close) {
+    assert!(query.template.contains(CLUSTER), "this query ignores the cluster variable");
+    let alone = |ordinal| values(&query.template.replace(CLUSTER, &format!("exporter_replica='{ordinal}'")));
+    let (both, replicas) = (values(&query.template)?, [alone(0)?, alone(1)?]);
+    // Either will do: each times a deletion from when it saw it, so their durations can differ.
+    let shown_by_one = |(labels, value): (&String, &f64)| {
+        replicas.iter().filter_map(|one| one.get(labels)).any(|one| (value - one).abs() <= one * 0.05)
+    };
+    if !both.is_empty() && both.iter().all(shown_by_one) {
         return Ok(());
     }
-    Err(format!("gives {both:?}, but {one:?} for one replica"))
+    Err(format!("gives {both:?}, but {replicas:?} for each replica"))
 }
 
 /// Waits until each query has passed a check.
