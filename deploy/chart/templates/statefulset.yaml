@@ -63,7 +63,7 @@ spec:
             timeoutSeconds: 5
             {{- /*
             Rollouts and drains stop the next replica once this one is ready, so it stays unready (but
-            scraped) through the handover. minReadySeconds would hold back neither Parallel nor a drain.
+            scraped) through the handover. minReadySeconds would not hold back a drain.
             */}}
             {{- if gt (int .Values.replicas) 1 }}
             successThreshold: {{ div (include "kube-lifecycle-exporter.handoverSeconds" .) 2 | add 2 }}
