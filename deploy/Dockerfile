@@ -5,6 +5,8 @@ FROM docker.io/library/rust:1.95-slim-bookworm AS build
 WORKDIR /build
 COPY Cargo.toml Cargo.lock ./
 COPY src src
+# Not built, but Cargo refuses a manifest whose benchmarks are missing.
+COPY benches benches
 RUN cargo build --release --locked
 
 FROM gcr.io/distroless/cc-debian12:nonroot

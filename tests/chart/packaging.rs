@@ -2,9 +2,7 @@
 
 use std::path::Path;
 
-use serde_json::Value;
-
-use crate::helm::{EVERYTHING, NAME, Objects, file, files, read, run, template, tool, yaml};
+use crate::helm::{EVERYTHING, NAME, Objects, file, read, run, template, tool, yaml};
 use crate::support::project;
 
 #[test]
@@ -59,27 +57,12 @@ fn the_dockerfile_is_given_all_that_the_build_reads() {
         run(tool("cp").arg("-R").arg(project(source)).arg(context.path())).unwrap();
     }
 
+    // The checkout's target folder, where the dependencies are built already.
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
     let mut cargo = tool(env!("CARGO"));
-    cargo.args(["metadata", "--no-deps", "--offline", "--format-version=1"]).current_dir(&context);
-    let metadata: Value = serde_json::from_str(&run(&mut cargo).unwrap()).unwrap();
-    let rust = metadata["packages"][0]["rust_version"].as_str().unwrap();
-    assert!(dockerfile.contains(&format!("/rust:{rust}-")), "the Dockerfile should build with Rust {rust}");
-    assert_embedded_files_exist(&context.path().join("src"));
-}
+    cargo.args(["check", "--locked", "--offline", "--target-dir"]).arg(target).current_dir(&context);
+    run(&mut cargo).unwrap_or_else(|error| panic!("{error}"));
 
-fn assert_embedded_files_exist(folder: &Path) {
-    for path in files(folder.to_str().unwrap(), "") {
-        if path.is_dir() {
-            assert_embedded_files_exist(&path);
-        } else if path.extension().is_some_and(|extension| extension == "rs") {
-            let source = read(&path);
-            let shipped = source.split("#[cfg(test)]\nmod tests {").next().unwrap();
-            for call in
-                ["include_bytes!(\"", "include_str!(\""].iter().flat_map(|call| shipped.split(call).skip(1))
-            {
-                let embedded = folder.join(call.split('"').next().unwrap());
-                assert!(embedded.exists(), "{} embeds a file that the Dockerfile leaves out", path.display());
-            }
-        }
-    }
+    let rust = env!("CARGO_PKG_RUST_VERSION");
+    assert!(dockerfile.contains(&format!("/rust:{rust}-")), "the Dockerfile should build with Rust {rust}");
 }
