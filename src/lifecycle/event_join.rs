@@ -21,16 +21,15 @@ const COUNTS_PER_POD: usize = 64;
 /// The last count of each Event, least recently updated first. They stay with the pod, since
 /// an Event that expired returns with its old count.
 #[derive(Debug, Clone, Default)]
-pub struct EventCounts(Vec<(u64, u32)>);
+pub struct EventCounts(Box<[(u64, u32)]>);
 
 impl EventCounts {
     /// Remembers a count, and returns the one before.
     fn update(&mut self, key: u64, count: u32) -> Option<u32> {
-        let before = self.0.iter().position(|(known, _)| *known == key).map(|index| self.0.remove(index).1);
-        if self.0.len() == COUNTS_PER_POD {
-            self.0.remove(0);
-        }
-        self.0.push((key, count.max(before.unwrap_or(0))));
+        let before = self.0.iter().find(|(known, _)| *known == key).map(|(_, count)| *count);
+        let forgotten = usize::from(before.is_none() && self.0.len() == COUNTS_PER_POD);
+        let others = self.0.iter().copied().filter(|(known, _)| *known != key).skip(forgotten);
+        self.0 = others.chain([(key, count.max(before.unwrap_or(0)))]).collect();
         before
     }
 }
@@ -44,7 +43,7 @@ pub struct Sighted {
 
 impl Sighted {
     fn concerns(&self, pod: &PodInfo) -> bool {
-        self.event.pod_uid.as_ref().is_none_or(|uid| *uid == pod.uid || uid == pod.kubelet_uid())
+        self.event.pod_uid.as_ref().is_none_or(|uid| *uid == *pod.uid || uid == pod.kubelet_uid())
     }
 
     /// How many occurrences are news.
@@ -190,8 +189,8 @@ impl EventJoin {
                 continue;
             }
             let info = Arc::new(PodInfo {
-                uid: sighted.event.pod_uid.clone().unwrap_or_default(),
-                name: sighted.event.pod.clone(),
+                uid: sighted.event.pod_uid.as_deref().unwrap_or_default().into(),
+                name: sighted.event.pod.as_str().into(),
                 static_hash: None,
                 node: None,
                 workload: Arc::new(Workload::unknown(sighted.event.namespace.clone())),

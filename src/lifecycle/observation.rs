@@ -1,5 +1,7 @@
 //! What the tracker is told: the few facts of a Pod or an Event that the rules read.
 
+use std::num::NonZeroU64;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Fact, Text, Time};
@@ -81,7 +83,7 @@ pub struct Pod {
     pub namespace: Text,
     pub name: Text,
     pub generate_name: Option<Text>,
-    pub version: Option<u64>,
+    pub version: Option<NonZeroU64>,
     pub created: Option<Time>,
     pub deletion: Option<Deletion>,
     pub owner: Option<Owner>,
@@ -254,7 +256,7 @@ impl Terminated {
 pub struct PodEvent {
     /// The fingerprint of its name, which outlives its UID.
     pub key: u64,
-    pub version: Option<u64>,
+    pub version: Option<NonZeroU64>,
     pub namespace: Text,
     pub pod: Text,
     /// The pod's UID, or a static pod's hash.

@@ -1,5 +1,6 @@
 //! What is remembered of one pod, and how a new version of it compares with that.
 
+use std::num::NonZeroU64;
 use std::sync::Arc;
 
 use super::cause::{Circumstances, Since};
@@ -18,13 +19,13 @@ use super::{
 pub struct Record {
     pub info: Arc<PodInfo>,
     pub(super) created: Option<Time>,
-    pub(super) version: Option<u64>,
+    pub(super) version: Option<NonZeroU64>,
     /// The list during or after which it was last seen.
     pub(super) epoch: u32,
     /// When a static pod lost its mirror. Its containers may well run on.
     pub(super) mirror_gone: Option<Time>,
     pub(super) events: EventCounts,
-    containers: Vec<Runs>,
+    containers: Box<[Runs]>,
     startup: Startup,
     termination: Option<Box<Termination>>,
     stopped: Option<(Cause, Since)>,
@@ -50,7 +51,7 @@ impl Record {
             epoch: 0,
             mirror_gone: None,
             events: EventCounts::default(),
-            containers: Vec::new(),
+            containers: Box::default(),
             startup: Startup::Unseen,
             termination: None,
             stopped: None,
@@ -89,10 +90,14 @@ impl Record {
 
     /// Takes on the containers that are new: all at first, ephemeral ones later.
     pub(super) fn add_containers(&mut self, pod: &Pod, pools: &mut Pools) {
-        for (index, container) in pod.containers.iter().enumerate() {
-            if self.position(index, &container.name).is_none() {
-                self.containers.push(Runs::new(container, pools));
-            }
+        let new = pod
+            .containers
+            .iter()
+            .enumerate()
+            .filter(|(index, new)| self.position(*index, &new.name).is_none());
+        let new: Vec<_> = new.map(|(_, container)| Runs::new(container, pools)).collect();
+        if !new.is_empty() {
+            self.containers = [&self.containers, &new[..]].concat().into();
         }
     }
 

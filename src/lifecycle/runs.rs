@@ -1,6 +1,6 @@
 //! The runs of one container: each starts once and exits once, however its status shows them.
 
-use std::num::NonZeroU64;
+use std::num::{NonZeroI32, NonZeroU64};
 use std::sync::Arc;
 
 use super::cause::{Circumstances, Evidence, classify};
@@ -12,18 +12,19 @@ use super::{Cause, Change, Container, ContainerId, ContainerInfo, Exit, State, T
 /// A status shows two runs, and may step back by one.
 const REMEMBERED: usize = 3;
 
+/// There is one for every container of the cluster, so each field is as small as it can be.
 #[derive(Debug, Clone)]
 pub struct Runs {
     pub info: Arc<ContainerInfo>,
     pub waiting: Option<Arc<Text>>,
     pub first_start: Option<Time>,
     /// Oldest first. Only the last can still be running.
-    runs: Vec<Run>,
+    runs: Box<[Run]>,
     latest_id: Option<ContainerId>,
     /// The restart count up to which every run is accounted for; -1 before the first.
     accounted: i32,
-    last_error_code: Option<i32>,
-    kill: Option<(Kill, Time)>,
+    last_error_code: Option<NonZeroI32>,
+    kill: Option<Box<(Kill, Time)>>,
     sandbox_died: bool,
 }
 
@@ -103,7 +104,7 @@ impl Runs {
             info: pools.container(container),
             waiting: None,
             first_start: None,
-            runs: Vec::new(),
+            runs: Box::default(),
             latest_id: None,
             accounted: -1,
             last_error_code: None,
@@ -190,7 +191,7 @@ impl Runs {
             // Too late for that exit, but it explains the next one with the same code.
             Some(run) if kill == Kill::Probe => run.cause = Some(Cause::Probe),
             Some(_) => {}
-            None => self.kill = Some((kill, time)),
+            None => self.kill = Some(Box::new((kill, time))),
         }
     }
 
@@ -214,16 +215,10 @@ impl Runs {
             emit.container(Some(&self.info), shown.identity.time, Change::Missed { runs: missed, restarts });
         }
         let restart = missed > 0 || !self.runs.is_empty();
-        if self.runs.len() == REMEMBERED {
-            self.runs.remove(0);
-        }
-        self.runs.push(Run {
-            identity: shown.identity,
-            finished: None,
-            cause: None,
-            code: None,
-            oom_counted: false,
-        });
+        let run =
+            Run { identity: shown.identity, finished: None, cause: None, code: None, oom_counted: false };
+        let kept = &self.runs[self.runs.len().saturating_sub(REMEMBERED - 1)..];
+        self.runs = kept.iter().cloned().chain([run]).collect();
         self.latest_id = shown.id.map(ContainerId::new);
         self.accounted = shown.restart_count;
         self.sandbox_died = false;
@@ -278,16 +273,15 @@ impl Runs {
         let finished = terminated.and_then(|exit| exit.finished);
         let started = self.runs.last().and_then(|run| run.identity.time);
         let before_the_end = |time: Time| finished.is_none_or(|finished| time <= finished.plus_seconds(1));
-        let kill =
-            self.kill.take_if(|(_, time)| before_the_end(*time)).filter(|(_, time)| Some(*time) >= started);
+        let kill = self.kill.take_if(|kill| before_the_end(kill.1)).map(|kill| *kill);
         let last_known = self.runs.iter().rfind(|run| run.code.is_some());
         let evidence = Evidence {
             kind: self.info.kind,
             followed,
             hook_failed,
             sandbox_died: self.sandbox_died,
-            kill: kill.map(|(kill, _)| kill),
-            last_error_code: self.last_error_code,
+            kill: kill.filter(|(_, time)| Some(*time) >= started).map(|(kill, _)| kill),
+            last_error_code: self.last_error_code.map(i32::from),
             last_probe_code: last_known
                 .filter(|run| run.cause == Some(Cause::Probe))
                 .and_then(|run| run.code),
@@ -295,7 +289,7 @@ impl Runs {
         let cause = classify(terminated, evidence, pod);
         let exit = describe(terminated, self.latest_id.take(), cause, self.accounted);
         if cause == Cause::Error {
-            self.last_error_code = exit.code;
+            self.last_error_code = exit.code.and_then(NonZeroI32::new);
         }
         if let Some(run) = self.runs.last_mut() {
             (run.finished, run.cause, run.code) = (finished, Some(cause), exit.code);

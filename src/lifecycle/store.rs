@@ -19,7 +19,7 @@ pub fn key<'a>(uid: &'a str, static_hash: Option<&str>, namespace: &str, name: &
 }
 
 fn key_of(pod: &PodInfo) -> Cow<'_, str> {
-    key(&pod.uid, pod.static_hash.as_deref(), pod.namespace(), &pod.name)
+    key(&pod.uid, pod.static_hash.as_deref().map(Text::as_str), pod.namespace(), &pod.name)
 }
 
 pub fn name_key(namespace: &str, name: &str) -> u64 {

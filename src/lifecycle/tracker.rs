@@ -144,7 +144,7 @@ impl Tracker {
             return;
         }
         let appeared =
-            known.as_ref().is_none_or(|record| record.mirror_gone.is_some() || record.info.uid != pod.uid);
+            known.as_ref().is_none_or(|record| record.mirror_gone.is_some() || *record.info.uid != *pod.uid);
         let mut record = match known {
             Some(mut record) => {
                 if appeared && record.mirror_gone.is_none() {
@@ -156,7 +156,8 @@ impl Tracker {
         };
         if appeared || record.info.node.as_deref() != pod.node.as_ref() {
             let node = pod.node.clone().map(|node| self.pools.texts.share(node));
-            record.info = Arc::new(PodInfo { uid: pod.uid.clone(), node, ..PodInfo::clone(&record.info) });
+            record.info =
+                Arc::new(PodInfo { uid: pod.uid.as_str().into(), node, ..PodInfo::clone(&record.info) });
         }
         (record.version, record.epoch, record.mirror_gone) = (pod.version, self.watches.epoch, None);
         record.add_containers(&pod, &mut self.pools);
@@ -188,9 +189,9 @@ impl Tracker {
         let controller = pod.owner.as_ref().and_then(|owner| self.owners.controller_of(owner)).flatten();
         let workload = Workload::of(pod, &self.options.workload_labels, controller);
         let info = PodInfo {
-            uid: pod.uid.clone(),
-            name: pod.name.clone(),
-            static_hash: pod.static_hash.as_deref().map(Arc::from),
+            uid: pod.uid.as_str().into(),
+            name: pod.name.as_str().into(),
+            static_hash: pod.static_hash.clone().map(Arc::new),
             node: None,
             workload: self.pools.workloads.share(workload),
             labels: self
@@ -218,7 +219,7 @@ impl Tracker {
 
     fn lose_object(&mut self, record: &mut Record, arrival: Arrival) {
         record.report_deleted(&mut Emitter { pod: record.info.clone(), arrival, out: &mut self.out });
-        self.gone.insert(fingerprint(&record.info.uid), ());
+        self.gone.insert(fingerprint(&*record.info.uid), ());
     }
 
     fn forget(&mut self, record: Record) {

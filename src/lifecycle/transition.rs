@@ -24,9 +24,9 @@ impl Transition {
 
 #[derive(Debug, Clone)]
 pub struct PodInfo {
-    pub uid: Text,
-    pub name: Text,
-    pub static_hash: Option<Arc<str>>,
+    pub uid: Box<str>,
+    pub name: Box<str>,
+    pub static_hash: Option<Arc<Text>>,
     pub node: Option<Arc<Text>>,
     pub workload: Arc<Workload>,
     /// The values of [`Options::pod_labels`](super::Options), in their order.
@@ -40,7 +40,7 @@ impl PodInfo {
 
     /// The UID by which the kubelet, and so every Event, knows the pod.
     pub fn kubelet_uid(&self) -> &str {
-        self.static_hash.as_deref().unwrap_or(&self.uid)
+        self.static_hash.as_deref().map_or(&self.uid, |hash| hash)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Where each watch stands: what is baseline, what a relist must show again, what is old news.
 
 use std::collections::HashMap;
+use std::num::NonZeroU64;
 
 use super::{PodEvent, Resource, Sighting, Text, Time, WatchSignal};
 
@@ -12,9 +13,9 @@ pub struct Watch {
     /// The epoch at which its latest list began.
     pub epoch: u32,
     /// Every Event version up to this one has been seen.
-    seen_version: Option<u64>,
+    seen_version: Option<NonZeroU64>,
     /// The newest version in a list that has not ended yet.
-    listed_version: Option<u64>,
+    listed_version: Option<NonZeroU64>,
 }
 
 /// Files have no watches, and so no baseline.

@@ -81,7 +81,7 @@ impl Options {
         let extra = self.extra_labels_of(metric).map(|label| match label {
             ExtraLabel::Node => pod.node.as_deref().cloned().unwrap_or_default(),
             ExtraLabel::Image => image.into(),
-            ExtraLabel::Pod => pod.name.clone(),
+            ExtraLabel::Pod => Text::new(&pod.name),
         });
         Origin {
             workload: pod.workload.clone(),

@@ -3,7 +3,7 @@ use crate::lifecycle::*;
 
 fn failure(pod: &Pod, first: i64, count: u32, version: u64) -> PodEvent {
     let event = event(pod, first, "Failed", "Failed to pull image \"app:1\": not found");
-    PodEvent { count, version: Some(version), ..event }
+    PodEvent { count, version: std::num::NonZeroU64::new(version), ..event }
 }
 
 fn counted(story: &Story) -> Vec<(&str, u32)> {

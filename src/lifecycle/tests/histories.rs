@@ -123,7 +123,7 @@ proptest! {
         for (index, history) in histories.iter().enumerate() {
             let (mut starts, mut exits, mut never_started, mut restarts) = (0, 0, 0, 0);
             let (mut started_ids, mut exited_ids) = (HashSet::new(), HashSet::new());
-            for transition in story.transitions.iter().filter(|transition| transition.pod.name == index.to_string()) {
+            for transition in story.transitions.iter().filter(|transition| *transition.pod.name == index.to_string()) {
                 match &transition.change {
                     Change::Started { id, restart } => {
                         prop_assert!(started_ids.insert(id.as_ref().unwrap().to_string()));

@@ -49,7 +49,7 @@ fn an_old_pod_that_has_become_unready_is_not_stuck_starting() {
         .pods()
         .iter()
         .filter(|pod| pod.progress().is_some())
-        .map(|pod| pod.info.name.clone())
+        .map(|pod| pod.info.name.to_string())
         .collect();
     assert_eq!(starting, ["never"]);
 }

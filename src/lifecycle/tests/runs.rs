@@ -71,7 +71,7 @@ fn a_failure_to_start_is_an_exit_and_a_restart_but_no_start() {
 
 #[test]
 fn an_older_version_that_comes_again_changes_nothing() {
-    let versioned = |pod: Pod, version| pod.with(|pod| pod.version = Some(version));
+    let versioned = |pod: Pod, version| pod.with(|pod| pod.version = std::num::NonZeroU64::new(version));
     let (waiting, running) =
         (versioned(pod("web").waiting(0, "ContainerCreating"), 1), versioned(pod("web").running(0), 2));
     let mut story = Story::new();
@@ -81,7 +81,7 @@ fn an_older_version_that_comes_again_changes_nothing() {
 
 #[test]
 fn a_list_from_a_restored_etcd_is_believed_despite_its_lower_versions() {
-    let versioned = |pod: Pod, version| pod.with(|pod| pod.version = Some(version));
+    let versioned = |pod: Pod, version| pod.with(|pod| pod.version = std::num::NonZeroU64::new(version));
     let mut story = Story::new();
     story.see(&versioned(pod("web").running(0), 900)).list(&[versioned(pod("web").running(0), 5)]);
     story.see(&versioned(pod("web").exited(0, 3), 6));
