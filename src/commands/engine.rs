@@ -1,23 +1,25 @@
 //! The live state that `serve` and `tail` share: the tracker and the health of its watches.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tokio::sync::mpsc;
 use tokio::time::{Interval, MissedTickBehavior};
 
-use crate::lifecycle::{self, Observation, Tracker, Transition};
+use crate::lifecycle::{self, Observation, Resource, Tracker, Transition};
 use crate::metrics::Health;
 use crate::source::{self, Message, Sender};
 
 /// How many observations a source may be ahead of the counting.
 const BACKLOG: usize = 256;
 const TICK: Duration = Duration::from_millis(250);
+const EVENTS_WAIT: Duration = Duration::from_secs(3);
 
 pub struct Engine {
     pub tracker: Tracker,
     pub health: Health,
     messages: mpsc::Receiver<Message>,
     ticks: Interval,
+    pods_listed: Option<Instant>,
 }
 
 impl Engine {
@@ -25,7 +27,15 @@ impl Engine {
         let (sender, messages) = mpsc::channel(BACKLOG);
         let mut ticks = tokio::time::interval(TICK);
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
-        (Self { tracker: Tracker::new(options), health, messages, ticks }, sender)
+        (Self { tracker: Tracker::new(options), health, messages, ticks, pods_listed: None }, sender)
+    }
+
+    /// Whether the baseline is in. Only pods are essential, but a pull that happens before the
+    /// Events are listed is not counted, so those get a moment too.
+    pub fn is_ready(&mut self) -> bool {
+        self.health.is_settled(Resource::Pods)
+            && (self.health.is_settled(Resource::Events)
+                || self.pods_listed.get_or_insert_with(Instant::now).elapsed() > EVENTS_WAIT)
     }
 
     /// Takes in one message, or lets one tick pass. Nothing is lost if this is cancelled.

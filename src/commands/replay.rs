@@ -41,7 +41,7 @@ pub fn run(arguments: &cli::Replay) -> anyhow::Result<()> {
                     .try_for_each(&mut *record)?;
             }
         }
-        tracker.finish().iter().try_for_each(record)?;
+        tracker.tick(now).iter().chain(&tracker.finish()).try_for_each(record)?;
         anyhow::Ok(tracker)
     };
 

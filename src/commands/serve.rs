@@ -100,7 +100,7 @@ impl Server {
             tokio::select! {
                 transitions = self.engine.step() => {
                     self.record(transitions)?;
-                    if !ready.load(Ordering::Relaxed) && self.engine.health.is_ready() {
+                    if !ready.load(Ordering::Relaxed) && self.engine.is_ready() {
                         ready.store(true, Ordering::Relaxed);
                         info!("ready, with {} pods as the baseline", self.engine.tracker.pods().len());
                     }

@@ -28,7 +28,7 @@ pub async fn run(arguments: cli::Tail) -> anyhow::Result<()> {
             failed = &mut watching => return failed,
             () = &mut reader_left => return Ok(()),
         };
-        if !announced && (engine.health.is_ready() || !transitions.is_empty()) {
+        if !announced && (engine.is_ready() || !transitions.is_empty()) {
             announced = true;
             info!("watching for transitions");
             feed.header()?;

@@ -116,7 +116,8 @@ pub fn classify(exit: Option<&Terminated>, run: Evidence, pod: &Circumstances) -
         _ if run.kill == Some(Kill::Hook) => Cause::StartError,
         _ if run.kill == Some(Kill::Probe) => Cause::Probe,
         // The kubelet's Events run out after about six kills, while the probe goes on failing.
-        0 | 137 | 143 if run.last_probe_code == Some(code) => Cause::Probe,
+        137 | 143 if run.last_probe_code.is_some() => Cause::Probe,
+        0 if run.last_probe_code == Some(0) => Cause::Probe,
         0 => Cause::Completed,
         _ => Cause::Error,
     }

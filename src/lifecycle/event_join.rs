@@ -161,6 +161,10 @@ impl EventJoin {
     }
 
     pub fn expire(&mut self, now: Time, watches: &Watches, out: &mut Vec<Transition>) {
+        // In files, a pod's time can be hours after that of its Events.
+        if !watches.is_live() {
+            return;
+        }
         let old = self
             .pending
             .iter()

@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Text, clip};
 
+const LONGEST_PULL: Duration = Duration::from_secs(30 * 86_400);
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Fact {
     Pulled { image: Text, cached: bool, seconds: Option<f64>, queued: Option<f64> },
@@ -162,5 +164,7 @@ impl Kill {
 /// The duration that `text` starts with.
 fn go_duration(text: &str) -> Option<Duration> {
     let word = text.split(' ').next()?.trim_end_matches('.');
-    humantime::parse_duration(word).ok()
+    // Go writes no longer numbers, and humantime can overflow on them.
+    let is_go = word.len() <= 32 && word.split(|c: char| !c.is_ascii_digit()).all(|digits| digits.len() <= 9);
+    is_go.then(|| humantime::parse_duration(word).ok())?.filter(|duration| *duration < LONGEST_PULL)
 }

@@ -117,7 +117,11 @@ impl Pod {
 
     /// When the last of its containers finished.
     pub fn last_exit(&self) -> Option<Time> {
-        self.containers.iter().filter_map(|container| container.state.terminated()?.finished).max()
+        let exits = self
+            .containers
+            .iter()
+            .flat_map(|container| [container.state.terminated(), container.last.as_ref()]);
+        exits.filter_map(|exit| exit?.finished).max()
     }
 }
 

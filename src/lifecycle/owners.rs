@@ -128,7 +128,8 @@ impl Owners {
     }
 
     pub fn release_due(&mut self, now: Time) -> Vec<Version> {
-        self.release(|waiting| waiting.until <= now)
+        let due = self.waiting.iter().take_while(|waiting| waiting.until <= now).count();
+        self.waiting.drain(..due).flat_map(|waiting| waiting.versions).collect()
     }
 
     pub fn release_all(&mut self) -> Vec<Version> {

@@ -112,6 +112,10 @@ impl Record {
 
     pub(super) fn observe(&mut self, pod: &Pod, pools: &mut Pools, emit: &mut Emitter) {
         let was_terminating = self.termination.is_some();
+        // A static pod fails when its node shuts down, and runs again after the reboot.
+        if self.over && !pod.phase.is_over() {
+            (self.over, self.stopped) = (false, None);
+        }
         self.observe_disruption(pod, emit);
         self.observe_deletion(pod, emit);
 
@@ -135,7 +139,11 @@ impl Record {
             |termination: &Termination| !was_terminating && !termination.since().explains(pod.last_exit());
         let cut_short = self.termination.as_deref().is_some_and(|termination| !ended_first(termination));
         self.startup.observe(pod, &self.containers, cut_short, emit);
-        if pod.phase.is_over() && !std::mem::replace(&mut self.over, true) && !cut_short {
+        if pod.phase.is_over()
+            && !std::mem::replace(&mut self.over, true)
+            && !cut_short
+            && self.outcome.is_none()
+        {
             let outcome = self.outcome(pod);
             self.outcome = Some(outcome);
             emit.pod(pod.last_exit(), Change::Ended { outcome });
@@ -159,7 +167,8 @@ impl Record {
             }
             _ => return,
         };
-        if self.stopped.is_none_or(|(known, _)| known != cause) {
+        let is_left_over = self.outcome.is_some() && !pod.phase.is_over();
+        if !is_left_over && self.stopped.is_none_or(|(known, _)| known != cause) {
             self.stopped = Some((cause, Since(None)));
         }
     }
@@ -167,10 +176,12 @@ impl Record {
     fn observe_deletion(&mut self, pod: &Pod, emit: &mut Emitter) {
         // Deleting a mirror stops nothing.
         let Some(deletion) = pod.deletion.filter(|_| pod.static_hash.is_none()) else { return };
+        // A pod that is terminating at first sight may have been so for long.
+        let seen_live = emit.arrival.live && !matches!(self.startup, Startup::Unseen);
         let termination = self.termination.get_or_insert_with(|| {
             let change = Change::Terminating { disruption: pod.disruption.clone(), grace: deletion.grace };
             emit.pod(Some(deletion.requested()), change);
-            Box::new(Termination::new(deletion, emit.arrival))
+            Box::new(Termination::new(deletion, seen_live.then_some(emit.arrival.time)))
         });
         termination.update(deletion);
     }

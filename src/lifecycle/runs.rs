@@ -69,7 +69,9 @@ impl<'a> Shown<'a> {
     fn ended(exit: &'a Terminated, fallback_id: Option<&'a str>, restart_count: i32) -> Option<Self> {
         let id = exit.id.as_deref().or(fallback_id);
         let identity = Identity::new(id, exit.started.or(exit.finished));
-        (!exit.is_invented()).then_some(Self {
+        // The kubelet also assumes success for an init container that the runtime has lost.
+        let is_assumed = id.is_none() && identity.time.is_none() && exit.code == Some(0);
+        (!exit.is_invented() && !is_assumed).then_some(Self {
             identity,
             id,
             started: exit.started,
@@ -129,13 +131,15 @@ impl Runs {
         emit: &mut Emitter,
     ) {
         let current = Shown::current(status);
-        let current_is_new = current.is_some_and(|run| self.is_new(run));
         let previous = Shown::previous(status);
+        let follows_known = previous.is_some_and(|run| self.position(run).is_some());
+        let current_is_new =
+            current.is_some_and(|run| self.position(run).is_none() && (follows_known || !self.is_past(run)));
         let reason = status.state.waiting_reason();
 
         if let Some(run) = previous {
             // Whatever came before a known run is accounted for, even if it was never shown.
-            if self.is_new(run) && (current.is_none() || current_is_new) {
+            if self.position(run).is_none() && !self.is_past(run) && (current.is_none() || current_is_new) {
                 self.begin(run, run.restart_count, pod, emit);
             }
             let followed = current.is_some_and(|current| !current.identity.matches(run.identity));
@@ -149,7 +153,7 @@ impl Runs {
         }
         match current {
             Some(run) => {
-                if self.is_new(run) {
+                if current_is_new && self.position(run).is_none() {
                     // What `lastState` holds came directly before; a made-up one may never have run.
                     let proven = match previous {
                         Some(_) => 0,
@@ -160,14 +164,14 @@ impl Runs {
                     self.begin(run, proven, pod, emit);
                 }
                 self.settle(run, false, false, pod, emit);
-                self.sandbox_died = self.is_running() && pod.sandbox_down;
+                self.sandbox_died |= self.is_running() && pod.sandbox_down;
             }
             None => {
                 self.lose(false, pod, emit);
                 self.follow_image(status, pools);
-                self.absorb_rise_without_start(status);
             }
         }
+        self.absorb_rise_without_start(status);
         if self.waiting.as_deref() != reason {
             self.waiting = reason.map(|reason| pools.texts.share(reason.clone()));
             if let Some(reason) = self.waiting.clone() {
@@ -199,10 +203,12 @@ impl Runs {
         self.runs.iter().rposition(|run| run.identity.matches(shown.identity))
     }
 
-    fn is_new(&self, shown: Shown) -> bool {
+    /// Whether it ended before the latest run by both its time and its count, so that it was
+    /// accounted for, though never shown. Either alone can go back.
+    fn is_past(&self, shown: Shown) -> bool {
         let latest = self.runs.last().and_then(|run| run.identity.time);
-        let predates_latest = shown.identity.time.zip(latest).is_some_and(|(time, latest)| time < latest);
-        self.position(shown).is_none() && !(predates_latest && shown.restart_count <= self.accounted)
+        let is_earlier = shown.identity.time.zip(latest).is_some_and(|(time, latest)| time < latest);
+        shown.exit.is_some() && is_earlier && shown.restart_count < self.accounted
     }
 
     /// Counts a new run, after those that its restart count proves were missed.
@@ -272,7 +278,9 @@ impl Runs {
     ) -> Exit {
         let finished = terminated.and_then(|exit| exit.finished);
         let started = self.runs.last().and_then(|run| run.identity.time);
-        let before_the_end = |time: Time| finished.is_none_or(|finished| time <= finished.plus_seconds(1));
+        // With no end to go by, the kill may as well be that of a later run.
+        let before_the_end =
+            |time: Time| finished.map_or(!followed, |finished| time <= finished.plus_seconds(1));
         let kill = self.kill.take_if(|kill| before_the_end(kill.1)).map(|kill| *kill);
         let last_known = self.runs.iter().rfind(|run| run.code.is_some());
         let evidence = Evidence {

@@ -10,11 +10,10 @@ pub struct Termination {
     pub first: Deletion,
     /// The earliest deadline of any request: a second one can shorten the grace.
     pub earliest_deadline: Time,
-    /// By our own clock where it was seen live, since the pod's going is only known by that.
-    requested: Time,
+    /// When the request arrived, if it was seen live.
+    arrived: Option<Time>,
     /// The kubelet is done with the pod, or was overruled.
     released: bool,
-    stopped: bool,
     shutdown_seconds: Option<f64>,
 }
 
@@ -36,15 +35,8 @@ impl Blocker {
 }
 
 impl Termination {
-    pub fn new(first: Deletion, arrival: Arrival) -> Self {
-        Self {
-            first,
-            earliest_deadline: first.deadline,
-            requested: if arrival.live { arrival.time } else { first.requested() },
-            released: false,
-            stopped: false,
-            shutdown_seconds: None,
-        }
+    pub fn new(first: Deletion, arrived: Option<Time>) -> Self {
+        Self { first, earliest_deadline: first.deadline, arrived, released: false, shutdown_seconds: None }
     }
 
     pub fn update(&mut self, deletion: Deletion) {
@@ -69,12 +61,19 @@ impl Termination {
 
     /// No container runs any more. There is a sample only if the deletion stopped one.
     pub fn note_stopped(&mut self, last_exit: Option<Time>, emit: &mut Emitter) {
-        if std::mem::replace(&mut self.stopped, true) || self.first.grace <= 0 {
+        if self.shutdown_seconds.is_some() || self.first.grace <= 0 || last_exit.is_none() {
             return;
         }
-        // Both ends are the cluster's own times, so our clock plays no part and replicas agree.
-        let seconds = Time::duration(Some(self.first.requested()), last_exit);
-        self.shutdown_seconds = seconds.filter(|_| self.since().explains(last_exit));
+        // The cluster's own times are free of reporting delays, and the same for every replica.
+        // Where ours disagree with them, some clock is off, and arrivals are the safer measure.
+        let requested = self.first.requested();
+        let skewed =
+            self.arrived.filter(|arrived| arrived.seconds_since(requested).abs() > 3.0 && emit.arrival.live);
+        let (start, end) =
+            skewed.map_or((requested, last_exit), |arrived| (arrived, Some(emit.arrival.time)));
+        let stopped_by_it =
+            self.since().explains(last_exit) || (skewed.is_some() && Since(skewed).explains(last_exit));
+        self.shutdown_seconds = Time::duration(Some(start), end).filter(|_| stopped_by_it);
         if let Some(seconds) = self.shutdown_seconds {
             emit.pod(last_exit, Change::Stopped { seconds });
         }
@@ -83,6 +82,9 @@ impl Termination {
     /// The seconds until the object went, and until its containers stopped.
     pub fn durations(&self, gone: Arrival) -> (Option<f64>, Option<f64>) {
         let measurable = gone.live && self.first.grace > 0;
-        (Time::duration(Some(self.requested), measurable.then_some(gone.time)), self.shutdown_seconds)
+        (
+            Time::duration(self.arrived.or(Some(self.first.requested())), measurable.then_some(gone.time)),
+            self.shutdown_seconds,
+        )
     }
 }

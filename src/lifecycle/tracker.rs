@@ -110,7 +110,10 @@ impl Tracker {
         if self.gone.get(uid).is_some() && sighting != Sighting::Listed {
             return;
         }
-        let quiet = self.unread.remove(&uid) || self.watches.in_baseline(Resource::Pods, &pod.namespace);
+        // Only a list can bring a pod back, as after a restore of etcd, and its past was counted.
+        let is_back = self.gone.remove(uid).is_some();
+        let quiet =
+            is_back || self.unread.remove(&uid) || self.watches.in_baseline(Resource::Pods, &pod.namespace);
         let arrival = Arrival { time: now, live: sighting == Sighting::Live, quiet };
         let Some(version) = self.owners.queue(Version { pod, deleted, arrival }) else { return };
         if self.must_wait_for_owner(&version.pod) {

@@ -44,6 +44,10 @@ impl Watches {
         }
     }
 
+    pub fn is_live(&self) -> bool {
+        !self.watches.is_empty()
+    }
+
     fn key(&self, resource: Resource, namespace: &str) -> (Resource, Text) {
         let cluster = (resource, Text::default());
         if self.watches.contains_key(&cluster) { cluster } else { (resource, namespace.into()) }

@@ -75,11 +75,10 @@ impl Health {
         *self.unreadable.entry(resource).or_default() += objects;
     }
 
-    /// Whether the baseline is in. Only pods are essential; the rest need only have been tried.
-    pub fn is_ready(&self) -> bool {
-        self.watches
-            .iter()
-            .all(|((resource, _), watch)| watch.was_up || (*resource != Resource::Pods && watch.errors > 0))
+    /// Whether every watch of a resource has been up or, unless it is of pods, has failed.
+    pub fn is_settled(&self, resource: Resource) -> bool {
+        let mut watches = self.watches.iter().filter(|((of, _), _)| *of == resource);
+        watches.all(|(_, watch)| watch.was_up || (resource != Resource::Pods && watch.errors > 0))
     }
 
     pub(super) fn rows(&self) -> Vec<OwnRow> {

@@ -61,6 +61,7 @@ fn a_410_in_the_stream_leads_to_a_relist() {
 #[test]
 fn a_410_as_the_http_status_leads_to_a_relist() {
     survives([Fault::Status(410)], 1, 1);
+    survives([Fault::Proxy(410)], 1, 1);
 }
 
 #[test]

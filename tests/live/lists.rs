@@ -89,9 +89,13 @@ fn a_streaming_list_is_used_where_the_server_has_one() {
 #[test]
 fn a_streaming_list_that_is_refused_or_never_gets_through_falls_back_to_pages() {
     let ends_early = Fault::Body("{\"type\":".into());
-    for faults in
-        [vec![Fault::Status(422)], vec![Fault::InStream(500)], vec![ends_early], vec![Fault::Cut; 3]]
-    {
+    for faults in [
+        vec![Fault::Status(422)],
+        vec![Fault::InStream(500)],
+        vec![ends_early],
+        vec![Fault::Silence],
+        vec![Fault::Cut; 3],
+    ] {
         let api = old_cluster();
         api.offer_streaming_lists();
         api.script(Verb::StreamingList, "pods", faults);

@@ -149,3 +149,12 @@ fn a_bad_flag_says_what_a_good_one_is() {
     }
     refuses(binary().args(["--namespaces=a", "--exclude-namespaces=a"]), 1, "leaves none");
 }
+
+#[test]
+fn an_events_list_that_hangs_does_not_hold_readiness_back() {
+    let api = ApiServer::start();
+    api.script(Verb::List, "events", [Fault::Hang]);
+    api.exporter(&["--watch-timeout=290s"])
+        .metrics()
+        .assert("exporter_watch_up 1\nexporter_watch_errors_total 0");
+}

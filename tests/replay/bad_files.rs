@@ -111,3 +111,13 @@ fn an_empty_file_or_list_gives_an_empty_report() {
         );
     }
 }
+
+#[test]
+fn yaml_whose_objects_cannot_be_told_apart_is_refused_and_not_read_as_empty() {
+    let (pod, list) = ("kind: Pod\nspec: {}\n", "items:\n- kind: Pod\n  metadata: {name: a}\nkind: List\n");
+    refused(format!("{pod}{list}"), "line 3: an object and a list run into each other");
+    refused(format!("{list}{pod}"), "line 6: an object and a list run into each other");
+    refused(format!("{pod}{pod}"), "line 3: invalid YAML");
+    refused(list.replace("  ", "\t"), "line 2: invalid YAML");
+    refused("kind: List\nitems: [{kind: Pod, metadata: {name: a}}]\n", "line 1: this list is not laid out");
+}

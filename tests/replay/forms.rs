@@ -123,6 +123,7 @@ fn a_snapshot_reads_the_same_in_every_form() {
     let forms = [
         vec![yaml(&list(&objects))],
         vec![objects.iter().map(yaml).collect::<Vec<_>>().join("---\n")],
+        vec![yaml(&list(&events)) + &yaml(&list(&pods))],
         vec![json!(objects).to_string()],
         vec![api_list("PodList", &pods), api_list("EventList", &events)],
         vec![api_list("EventList", &new_events), list(&pods).to_string()],
@@ -273,4 +274,13 @@ fn jobs_in_the_files_name_their_pods_on_request() {
     let resolved = replay(&["--output=metrics", "--resolve-owners"], &[file.as_bytes()]);
     Metrics::parse(&resolved.stdout)
         .assert("container_exits_total{workload_type=\"backup\",workload=\"nightly\"} 1");
+}
+
+#[test]
+fn any_record_of_a_recording_moves_its_clock_on() {
+    let pod = Pod::new("web").set("metadata.creationTimestamp", "2025-03-01T12:00:00Z");
+    let added = json!({"time": "2025-03-01T12:00:00Z", "type": "ADDED", "object": pod.0});
+    let bookmark = json!({"time": "2025-03-01T12:10:00Z", "type": "BOOKMARK", "object": {"kind": "Pod"}});
+    metrics(&[format!("{added}\n{bookmark}\n").as_bytes()])
+        .assert("pod_startup_oldest_seconds 600\nexporter_pods 1");
 }

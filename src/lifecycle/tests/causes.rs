@@ -118,3 +118,36 @@ fn signals_are_named_from_the_code() {
     );
     assert_eq!([0, 128, 160, 255, i32::MIN].map(signal), [None; 5]);
 }
+
+#[test]
+fn a_run_that_ended_out_of_sight_leaves_a_later_runs_probe_kill_alone() {
+    let web = pod("web");
+    let mut story = Story::new();
+    story
+        .see(&web.running(0))
+        .hear(&event(&web, 14, "Killing", PROBE))
+        .see(&web.running(2).after(exit(1, 2)));
+    assert_eq!(story.runs(), "start, ? unknown, restart, 2 probe, restart");
+}
+
+#[test]
+fn a_dead_sandbox_explains_the_exit_even_if_a_new_one_shows_first() {
+    let sandbox = |pod: Pod, holds| pod.with(|pod| pod.sandbox = Some(Condition { holds, since: None }));
+    let web = pod("web");
+    let mut story = Story::new();
+    story.see(&sandbox(web.running(0), false)).see(&sandbox(web.running(0), true));
+    story.see(&sandbox(web.exited(0, 137), true)).see(&sandbox(web.exited(1, 137), true));
+    assert_eq!(story.runs(), "start, 137 node, restart, 137 error");
+}
+
+#[test]
+fn a_static_pod_that_returns_after_a_node_shutdown_is_no_longer_evicted() {
+    let etcd = pod("etcd").with(|pod| {
+        (pod.static_hash, pod.disruption) = (Some("5f3c".into()), Some("TerminationByKubelet".into()))
+    });
+    let mut story = Story::new();
+    story.see(&etcd.exited(0, 143).with(|pod| pod.phase = Phase::Failed)).see(&etcd.running(1));
+    story.see(&etcd.waiting(1, "CrashLoopBackOff").after(exit(1, 1)));
+    assert_eq!(story.runs(), "start, 143 evicted, restart, 1 error");
+    assert_eq!(story.tracker.pods()[0].waiting().count(), 1);
+}

@@ -79,3 +79,14 @@ fn the_registry_is_the_images_host() {
         assert_eq!(Pull { image: image.into(), count: 1, cached: false }.registry(), expected);
     }
 }
+
+#[test]
+fn a_pull_with_an_absurd_duration_counts_without_one() {
+    for text in ["18446744073709551615s1000000000ns", "999999999h", "-1s", "soon"] {
+        let fact = Fact::read("Pulled", &format!("Successfully pulled image \"app\" in {text}"), None);
+        assert_eq!(
+            fact,
+            Some(Fact::Pulled { image: "app".into(), cached: false, seconds: None, queued: None })
+        );
+    }
+}

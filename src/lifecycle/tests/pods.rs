@@ -128,3 +128,45 @@ fn a_pod_that_cannot_be_read_is_neither_swept_nor_counted_as_new() {
         .signal(Resource::Pods, WatchSignal::ListEnded);
     assert_eq!((story.transitions.len(), story.tracker.pods().len()), (0, 1));
 }
+
+#[test]
+fn a_pod_that_is_terminating_at_first_sight_is_dated_by_its_timestamp() {
+    let web = pod("web").running(0).deleting(100, 30);
+    assert_eq!(deletions(Story::new().at(600).see(&web).at(605).delete(&web)), [(Some(505.0), None)]);
+}
+
+#[test]
+fn a_container_that_starts_during_the_deletion_or_ends_in_last_state_gives_a_shutdown_sample() {
+    let web = pod("web").deleting(0, 30);
+    let mut story = Story::new();
+    story
+        .see(&pod("web"))
+        .see(&web)
+        .see(&web.running(0))
+        .at(6)
+        .delete(&web.waiting(0, "CrashLoopBackOff").after(exit(0, 143)));
+    assert_eq!(deletions(&story), [(Some(6.0), Some(5.0))]);
+}
+
+#[test]
+fn with_the_api_servers_clock_off_both_durations_come_from_arrivals() {
+    let web = pod("web").deleting(-60, 30);
+    let mut story = Story::new();
+    story
+        .see(&pod("web").running(0))
+        .at(1)
+        .see(&web.running(0))
+        .at(5)
+        .see(&web.exited(0, 0))
+        .at(6)
+        .delete(&web.exited(0, 0));
+    assert_eq!(deletions(&story), [(Some(5.0), Some(4.0))]);
+}
+
+#[test]
+fn a_deleted_pod_that_a_list_shows_again_is_followed_but_not_recounted() {
+    let web = pod("web");
+    let mut story = Story::new();
+    story.delete(&web.exited(0, 2)).list(&[web.exited(0, 2)]).see(&web.exited(1, 3));
+    assert_eq!(story.runs(), "start, 2 error, restart, 3 error");
+}

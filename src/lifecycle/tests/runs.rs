@@ -133,3 +133,37 @@ fn a_static_pod_whose_mirror_stays_away_ends_after_an_hour() {
     assert_eq!((story.runs().as_str(), story.tracker.pods().len()), ("start", 0));
     assert_eq!(story.at(3700).runs(), "start, ? unknown");
 }
+
+#[test]
+fn an_init_container_that_the_kubelet_assumes_to_have_succeeded_does_not_run_again() {
+    let assumed = because("Completed", Terminated { code: Some(0), ..Terminated::default() });
+    let mut story = Story::new();
+    story
+        .see(&pod("web").exited(0, 0))
+        .see(&pod("web").ended(0, assumed).with_container(|container| container.id = None));
+    assert_eq!(story.runs(), "start, 0 completed");
+}
+
+#[test]
+fn a_new_id_is_a_new_run_though_the_clock_and_the_count_went_back() {
+    let web = pod("web");
+    let count = |pod: Pod, count| pod.with_container(|container| container.restart_count = count);
+    for (first, second, expected) in [
+        (count(web.running(9), 0), web.exited(0, 3), "? unknown, restart, 3 error"),
+        (web.running(9), web.running(0), "? unknown, restart"),
+        (web.running(9), web.exited(0, 3).after(exit(9, 2)), "2 error, restart, 3 error"),
+    ] {
+        assert_eq!(Story::from_baseline(&[first], &[]).see(&second).runs(), expected);
+    }
+}
+
+#[test]
+fn a_restart_count_that_rises_under_one_run_proves_no_other() {
+    let web = pod("web");
+    let mut story = Story::new();
+    story
+        .see(&web.running(0))
+        .see(&web.running(0).with_container(|container| container.restart_count = 3))
+        .see(&web.running(4));
+    assert_eq!(story.runs(), "start, ? unknown, restart");
+}

@@ -2,6 +2,7 @@
 
 mod backoff;
 mod connection;
+mod failure;
 mod kinds;
 mod transport;
 mod watch;

@@ -8,10 +8,11 @@ use std::time::Duration;
 use bytes::Bytes;
 use futures::{Stream, stream};
 use http::{Request, Response, StatusCode, header};
-use http_body_util::{BodyExt, StreamBody};
+use http_body_util::{BodyExt, Limited, StreamBody};
 use hyper::body::Frame;
 use kube::Client;
 use kube::client::Body;
+use kube::core::Status;
 use tokio::sync::Notify;
 use tokio::time::{Instant, timeout};
 use tower::BoxError;
@@ -21,6 +22,7 @@ use super::Connection;
 /// A watch that ends sooner than this, with nothing sent, was not working.
 const SHORTEST_WATCH: Duration = Duration::from_millis(500);
 const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(300);
+const LONGEST_REFUSAL: usize = 64 << 10;
 
 pub struct Transport {
     connection: Arc<Connection>,
@@ -77,15 +79,29 @@ impl Transport {
         let retry_after =
             response.headers().get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
         self.state().retry_after = retry_after.map(Duration::from_secs);
-        let is_stream = is_watch && response.status().is_success();
         if response.status() == StatusCode::UNAUTHORIZED {
             self.connection.renew().await;
-        } else if is_stream {
+        }
+        if !response.status().is_success() {
+            return Err(refusal(response, patience).await.into());
+        }
+        if is_watch {
             self.connected.notify_one();
         }
-        let content_due = is_stream.then(|| Instant::now() + SHORTEST_WATCH);
+        let content_due = is_watch.then(|| Instant::now() + SHORTEST_WATCH);
         Ok(response.map(|body| StreamBody::new(frames(body, patience, content_due))))
     }
+}
+
+/// kube trusts the code in the body, which a proxy's answer need not have.
+async fn refusal(response: Response<Body>, patience: Duration) -> kube::Error {
+    let (head, body) = response.into_parts();
+    let body =
+        timeout(patience, Limited::new(body, LONGEST_REFUSAL).collect()).await.ok().and_then(Result::ok);
+    let status = body.and_then(|body| serde_json::from_slice::<Status>(&body.to_bytes()).ok());
+    let status =
+        status.unwrap_or_else(|| Status::failure(head.status.canonical_reason().unwrap_or_default(), ""));
+    kube::Error::Api(status.with_code(head.status.as_u16()).boxed())
 }
 
 fn silence(patience: Duration) -> io::Error {

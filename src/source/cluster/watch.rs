@@ -1,23 +1,22 @@
 //! Keeps one of kube's watchers going through every fault, and says when it is blind.
 
-use std::error::Error;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::bail;
+use anyhow::{Context, bail};
 use futures::StreamExt;
 use kube::runtime::watcher::{self, Event};
 use kube::{Api, Client};
 use tokio::sync::watch;
-use tokio::time::Instant;
+use tokio::time::{Instant, sleep};
 use tracing::{debug, info, warn};
 
 use super::backoff::Backoff;
 use super::kinds::{Kind, Slim};
 use super::transport::Transport;
-use super::{Connection, Options};
-use crate::lifecycle::{Observation, Resource, Sighting, Text, WatchSignal, clip};
+use super::{Connection, Options, failure};
+use crate::lifecycle::{Observation, Resource, Sighting, Text, WatchSignal};
 use crate::source::{Message, Sender, now};
 
 /// A page is held three times over while it is decoded, which sets the peak of memory.
@@ -30,6 +29,7 @@ const BACKLOG: Duration = Duration::from_secs(1);
 const STABLE: Duration = Duration::from_secs(5);
 /// A restarted API server answers 403 for a moment, so the first few are not final.
 const REFUSALS_AT_START: u32 = 5;
+const STREAM_STALL: Duration = Duration::from_secs(5);
 const STREAMS_BEFORE_PAGES: u32 = 3;
 const STREAM_ERRORS_BEFORE_RELIST: u32 = 3;
 
@@ -55,69 +55,82 @@ struct Progress {
     failed_streams: u32,
 }
 
+#[derive(PartialEq)]
+enum Ending {
+    Relist,
+    NoStreaming,
+}
+
 impl Watch<'_> {
     /// `settled` turns true after the first list or, except for pods, the first failure.
     pub async fn run<K: Kind>(&self, settled: watch::Sender<bool>) -> anyhow::Result<()> {
         let transport = Transport::new(self.connection.clone(), self.options.watch_timeout + SILENCE_MARGIN);
         let mut progress = Progress::default();
         loop {
-            let client = transport.client();
-            let may_stream = K::RESOURCE == Resource::Pods
+            let streaming = K::RESOURCE == Resource::Pods
                 && !self.options.paged_lists
-                && progress.failed_streams < STREAMS_BEFORE_PAGES;
-            let streaming = may_stream && has_streaming_lists(&client).await;
-            let api = match self.scope.as_str() {
-                "" => Api::<Slim<K>>::all(client),
-                namespace => Api::namespaced(client, namespace),
+                && progress.failed_streams < STREAMS_BEFORE_PAGES
+                && has_streaming_lists(&transport.client()).await;
+            if self.follow::<K>(&transport, streaming, &mut progress, &settled).await? == Ending::NoStreaming
+            {
+                info!("the server gave no streaming list of {}; listing in pages", self.subject(K::RESOURCE));
+                progress.failed_streams = STREAMS_BEFORE_PAGES;
+            }
+        }
+    }
+
+    /// Drives one watcher, from its list until only a new list will do.
+    async fn follow<K: Kind>(
+        &self,
+        transport: &Arc<Transport>,
+        streaming: bool,
+        progress: &mut Progress,
+        settled: &watch::Sender<bool>,
+    ) -> anyhow::Result<Ending> {
+        let api = match self.scope.as_str() {
+            "" => Api::<Slim<K>>::all(transport.client()),
+            namespace => Api::namespaced(transport.client(), namespace),
+        };
+        let mut events = pin!(watcher::watcher(api, self.config(K::RESOURCE, streaming)));
+        progress.listing = true;
+        let mut stream_began = false;
+        loop {
+            let item = tokio::select! {
+                biased;
+                () = transport.connected.notified() => {
+                    progress.has_watched = true;
+                    if !progress.listing {
+                        self.up(K::RESOURCE, progress, BACKLOG).await?;
+                    }
+                    continue;
+                }
+                item = events.next() => item.context("a watcher ended")?,
+                // A server that does not know streaming lists may take one for a plain watch.
+                () = sleep(STREAM_STALL), if stream_began && progress.listing => return Ok(Ending::NoStreaming),
             };
-            let mut events = pin!(watcher::watcher(api, self.config(K::RESOURCE, streaming)));
-            progress.listing = true;
-            let mut list_began = false;
-            loop {
-                let item = tokio::select! {
-                    biased;
-                    () = transport.connected.notified() => {
-                        progress.has_watched = true;
-                        if !progress.listing {
-                            self.up(K::RESOURCE, &mut progress, BACKLOG).await?;
-                        }
-                        continue;
-                    }
-                    item = events.next() => item,
-                };
-                let error = match item {
-                    // kube starts a streaming list again, with no error, when it ends early.
-                    Some(Ok(Event::Init)) if streaming && list_began => None,
-                    Some(Ok(event)) => {
-                        list_began |= matches!(event, Event::Init);
-                        self.forward(event, &mut progress, &settled).await?;
-                        continue;
-                    }
-                    Some(Err(error)) => Some(error),
-                    None => bail!("the watch of {} ended", K::RESOURCE.as_str()),
-                };
-                let Some(error) =
-                    error.filter(|error| !(streaming && progress.listing && refuses_streaming(error)))
-                else {
-                    info!(
-                        "the server gave no streaming list of {}; listing in pages",
-                        self.subject(K::RESOURCE)
-                    );
-                    progress.failed_streams = STREAMS_BEFORE_PAGES;
-                    break;
-                };
-                if streaming && list_began {
-                    progress.failed_streams = if progress.listing { progress.failed_streams + 1 } else { 0 };
+            match item {
+                // kube starts a streaming list again, with no error, when it ends early.
+                Ok(Event::Init) if stream_began => return Ok(Ending::NoStreaming),
+                Ok(event) => {
+                    stream_began = streaming;
+                    self.forward(event, progress, settled).await?;
                 }
-                let relist = self.failed(K::RESOURCE, &error, &mut progress).await?;
-                if K::RESOURCE != Resource::Pods {
-                    settled.send_replace(true);
+                Err(error) if streaming && progress.listing && failure::refuses_streaming(&error) => {
+                    return Ok(Ending::NoStreaming);
                 }
-                tokio::time::sleep(progress.backoff.next().max(transport.take_retry_after())).await;
-                // A watch that was accepted before it failed is no sign of life now.
-                progress.has_watched |= futures::poll!(pin!(transport.connected.notified())).is_ready();
-                if relist {
-                    break;
+                Err(error) => {
+                    if stream_began {
+                        progress.failed_streams =
+                            if progress.listing { progress.failed_streams + 1 } else { 0 };
+                    }
+                    let relist = self.failed(K::RESOURCE, &error, progress).await?;
+                    if K::RESOURCE != Resource::Pods {
+                        settled.send_replace(true);
+                    }
+                    sleep(progress.backoff.next().max(transport.take_retry_after())).await;
+                    if relist {
+                        return Ok(Ending::Relist);
+                    }
                 }
             }
         }
@@ -145,6 +158,11 @@ impl Watch<'_> {
         progress: &mut Progress,
         settled: &watch::Sender<bool>,
     ) -> anyhow::Result<()> {
+        // A stream can go on after an error, with no new request to show that it is up.
+        if matches!(event, Event::Apply(_) | Event::Delete(_)) {
+            (progress.stream_errors, progress.backoff.failures) = (0, 0);
+            self.up(K::RESOURCE, progress, BACKLOG).await?;
+        }
         let in_backlog = progress.backlog_until.is_some_and(|until| Instant::now() < until);
         let watched = if in_backlog { Sighting::Late } else { Sighting::Live };
         let (object, deleted, sighting) = match event {
@@ -159,9 +177,6 @@ impl Watch<'_> {
             Event::Apply(object) => (object, false, watched),
             Event::Delete(object) => (object, true, watched),
         };
-        if sighting != Sighting::Listed {
-            (progress.stream_errors, progress.backoff.failures) = (0, 0);
-        }
         if let Some(field) = object.reading.misfit {
             warn!("skipped one of the {}: its {field:?} cannot be read", self.subject(K::RESOURCE));
             self.send(Message::Unreadable(K::RESOURCE)).await?;
@@ -196,15 +211,12 @@ impl Watch<'_> {
             (progress.stream_errors, progress.backoff.failures) = (0, 0);
         }
         self.signal(resource, WatchSignal::Down).await?;
-        let code = status(error).map(|status| status.code);
-        let undecodable = matches!(
-            error,
-            watcher::Error::NoResourceVersion | watcher::Error::WatchFailed(kube::Error::SerdeError(_))
-        );
+        let (code, undecodable) = (failure::code(error), failure::is_undecodable(error));
         if undecodable {
             self.send(Message::Unreadable(resource)).await?;
         }
-        let reason = self.explain(resource, error);
+        let advice = failure::explain(error, resource, &self.scope, &self.connection.server);
+        let reason = format!("cannot list and watch {}: {advice}", self.subject(resource));
         if code == Some(403) && resource == Resource::Pods && !progress.has_watched {
             progress.refusals += 1;
             if progress.refusals == REFUSALS_AT_START {
@@ -220,43 +232,14 @@ impl Watch<'_> {
         self.send(Message::Failed { resource, scope: self.scope.clone(), reason }).await?;
 
         progress.stream_errors += u32::from(matches!(error, watcher::Error::WatchError(_)));
-        let version_lost =
-            code == Some(410) || status(error).is_some_and(|s| s.message.contains("Too large resource"));
         let relist = progress.listing
-            || version_lost
+            || failure::lost_the_version(error)
             || undecodable
             || progress.stream_errors >= STREAM_ERRORS_BEFORE_RELIST;
         if relist {
             progress.stream_errors = 0;
         }
         Ok(relist)
-    }
-
-    fn explain(&self, resource: Resource, error: &watcher::Error) -> String {
-        let (subject, name) = (self.subject(resource), resource.as_str());
-        let why = match status(error) {
-            Some(status) if status.code == 403 => {
-                let otherwise = match resource {
-                    Resource::Pods if self.scope.is_empty() => {
-                        ", or narrow the watch to namespaces where you have them (--namespaces)"
-                    }
-                    Resource::Pods => ", or leave that namespace out",
-                    Resource::Events => "; until then there are no image pull metrics, and no probe cause",
-                    Resource::Jobs | Resource::ReplicaSets => {
-                        "; until then pods are named after their direct owner"
-                    }
-                };
-                format!("forbidden. Grant list and watch on {name}{otherwise}")
-            }
-            Some(status) if status.code == 401 => {
-                "unauthorized. The server refuses the credentials; reading them again".into()
-            }
-            Some(status) => {
-                format!("the server answered {}: {:?}. Trying again", status.code, clip(&status.message))
-            }
-            None => format!("{}. Trying {} again", root_cause(error), self.connection.server),
-        };
-        format!("cannot list and watch {subject}: {why}")
     }
 
     fn subject(&self, resource: Resource) -> String {
@@ -283,31 +266,4 @@ impl Watch<'_> {
 async fn has_streaming_lists(client: &Client) -> bool {
     let Ok(version) = client.apiserver_version().await else { return false };
     version.minor.trim_end_matches('+').parse::<u32>().is_ok_and(|minor| minor >= 32)
-}
-
-/// Servers refuse with 400, 422 or a 500 in the stream. These others would stop a paged list too.
-fn refuses_streaming(error: &watcher::Error) -> bool {
-    status(error).is_some_and(|status| !matches!(status.code, 401 | 403 | 410 | 429 | 503))
-}
-
-fn status(error: &watcher::Error) -> Option<&kube::core::Status> {
-    use watcher::Error::{InitialListFailed, WatchError, WatchFailed, WatchStartFailed};
-    match error {
-        InitialListFailed(kube::Error::Api(status))
-        | WatchStartFailed(kube::Error::Api(status))
-        | WatchFailed(kube::Error::Api(status))
-        | WatchError(status) => Some(status),
-        _ => None,
-    }
-}
-
-fn root_cause(error: &watcher::Error) -> String {
-    let causes = std::iter::successors(Some(error as &dyn Error), |error| (*error).source());
-    match causes.last() {
-        // A decoding error can quote what it was decoding.
-        Some(cause) if !cause.is::<serde_json::Error>() => {
-            clip(cause.to_string().lines().next().unwrap_or_default()).into()
-        }
-        _ => "the answer is not what an API server sends".into(),
-    }
 }

@@ -60,6 +60,15 @@ pub struct Summary {
     pub warnings: Vec<String>,
 }
 
+impl Summary {
+    fn include(&mut self, time: Option<Time>) {
+        if let Some(time) = time {
+            let (first, last) = self.span.unwrap_or((time, time));
+            self.span = Some((first.min(time), last.max(time)));
+        }
+    }
+}
+
 pub struct Reader {
     sorter: Sorter,
     summary: Summary,
@@ -129,6 +138,13 @@ impl Reader {
         if document.is_table() {
             return Err(Fault::Table);
         }
+        if document.holds_items() {
+            return Err(Fault::Malformed(
+                line,
+                "this list is not laid out as kubectl writes one. Save it with `-o json`".into(),
+            ));
+        }
+        self.summary.include(document.arrived);
         let Some(resource) = document.resource() else {
             let advice = "this is not a Kubernetes object. Save pods and Events with `kubectl get pods,events -o json`";
             let fits = in_list || document.is_kubernetes() || document.watch_type.is_some();
@@ -140,10 +156,7 @@ impl Reader {
         let deleted =
             document.watch_type.as_deref().map_or(document.is_last_version(), |kind| kind == "DELETED");
         let mut time = arrived.or(own_time);
-        if let Some(time) = time {
-            let (first, last) = self.summary.span.unwrap_or((time, time));
-            self.summary.span = Some((first.min(time), last.max(time)));
-        }
+        self.summary.include(time);
         self.summary.has_events |= resource == Resource::Events;
 
         let reading = document.read(resource);

@@ -21,6 +21,13 @@ pub fn split(mut input: impl BufRead, take: impl FnMut(Found) -> Result<(), Faul
     splitter.end()
 }
 
+const UNSEPARATED: &str = "an object and a list run into each other. Put a line of --- between them";
+
+/// A key that the shell of a list does not have.
+fn starts_an_objects_content(line: &str) -> bool {
+    ["spec:", "status:", "involvedObject:", "regarding:"].iter().any(|key| line.starts_with(key))
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Place {
     Document,
@@ -40,14 +47,17 @@ struct Splitter<F> {
 impl<F: FnMut(Found) -> Result<(), Fault>> Splitter<F> {
     fn feed(&mut self, number: u64, line: &str) -> Result<(), Fault> {
         let content = line.trim();
-        let column = line.len() - line.trim_start_matches(' ').len();
+        let column = line.len() - line.trim_start().len();
         let is_entry = content == "-" || content.starts_with("- ");
         let is_blank = content.is_empty() || content.starts_with('#');
         match self.place {
             _ if column == 0 && matches!(content.split([' ', '\t']).next(), Some("---" | "...")) => {
                 return self.begin(Place::Document, number + 1);
             }
-            Place::Document if column == 0 && content == "items:" => {
+            Place::Document | Place::AfterItems if column == 0 && content == "items:" => {
+                if self.piece.lines().any(starts_an_objects_content) {
+                    return Err(Fault::Malformed(number, UNSEPARATED.into()));
+                }
                 self.piece.clear();
                 return self.begin(Place::Items(None), number + 1);
             }
@@ -57,6 +67,9 @@ impl<F: FnMut(Found) -> Result<(), Fault>> Splitter<F> {
                 self.piece.push_str(&line.replacen('-', " ", 1));
             }
             Place::Items(_) if column == 0 && !is_blank => self.begin(Place::AfterItems, number)?,
+            Place::AfterItems if starts_an_objects_content(line) => {
+                return Err(Fault::Malformed(number, UNSEPARATED.into()));
+            }
             Place::AfterItems => {}
             _ => self.piece.push_str(line),
         }

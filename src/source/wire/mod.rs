@@ -71,6 +71,11 @@ impl Document {
         !(object.kind.is_empty() && object.metadata.name.is_empty() && object.api_version.is_empty())
     }
 
+    /// Whether it is a list whose items were not split out of it.
+    pub fn holds_items(&self) -> bool {
+        self.object.items.iter().any(|item| item.metadata.is_some())
+    }
+
     pub fn is_table(&self) -> bool {
         self.object.kind == "Table"
     }

@@ -33,6 +33,7 @@ lenient! {
         "lastTimestamp" => last_timestamp: Stamp,
         "deprecatedLastTimestamp" => deprecated_last_timestamp: Stamp,
 
+        "items" => items: Vec<Item>,
         "time" => time: Stamp,
         "type" => type_: Text,
         "object" => object: Option<Box<Object>>,
@@ -50,6 +51,9 @@ lenient! {
         "labels" => labels: Labels,
         "annotations" => annotations: Annotations,
         "ownerReferences" => owners: Vec<OwnerReference>,
+    }
+    Item {
+        "metadata" => metadata: Option<Metadata>,
     }
     Annotations {
         "kubernetes.io/config.mirror" => mirror: Text,

@@ -28,6 +28,8 @@ pub enum Verb {
 #[derive(Debug, Clone)]
 pub enum Fault {
     Status(u16),
+    /// This status, with a body that does not repeat it.
+    Proxy(u16),
     RetryAfter(u32),
     /// Status 200, and an `ERROR` event with this code.
     InStream(u16),

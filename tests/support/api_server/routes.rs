@@ -60,6 +60,7 @@ pub fn serve(shared: &Shared, stream: TcpStream) -> io::Result<()> {
     call.cut = matches!(fault, Some(Fault::Cut));
     match (fault, verb) {
         (Some(Fault::Status(code)), _) => call.whole(code, "", &status(code)),
+        (Some(Fault::Proxy(code)), _) => call.whole(code, "", r#"{"message": "no"}"#),
         (Some(Fault::RetryAfter(seconds)), _) => {
             call.whole(429, &format!("Retry-After: {seconds}\r\n"), &status(429))
         }
