@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use crate::harness::spec::{POLITE, container, crashing, glutton, once, pod, with};
+use crate::harness::spec::{POLITE, container, fragile, glutton, once, pod, with};
 use crate::harness::{Namespace, PATIENCE, Runtime, kubectl_command};
 use crate::promtool;
 
@@ -26,7 +26,7 @@ fn every_kind_of_lifecycle_is_counted_as_containerd_saw_it() {
         pod("exits-3", once(container("exit 3"))),
         pod("oom", once(glutton())),
         pod("init-fails", with(once(container(POLITE)), json!({"initContainers": [setup]}))),
-        pod("restarts", crashing(2, 5)),
+        pod("restarts", fragile(5)),
         pod("slow-stop", once(container("trap 'sleep 3; exit 0' TERM; sleep 1000 & wait"))),
         pod("deaf", with(once(container("sleep 1000 & wait")), json!({"terminationGracePeriodSeconds": 4}))),
         pod("slow-image", from("slow-2")),
@@ -35,8 +35,9 @@ fn every_kind_of_lifecycle_is_counted_as_containerd_saw_it() {
     for pod in ["exits-3", "oom", "init-fails"] {
         namespace.wait_until_finished(pod);
     }
-    for (pod, restarts) in [("restarts", 2), ("slow-stop", 0), ("deaf", 0), ("slow-image", 0)] {
-        namespace.wait_until_running(pod, restarts);
+    namespace.crash("restarts", 2);
+    for pod in ["slow-stop", "deaf", "slow-image"] {
+        namespace.wait_until_running(pod, 0);
     }
     exporter.reaches(r#"containers_waiting{workload="no-image",reason="ImagePullBackOff"} 1"#);
 

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::harness::spec::{container, crashing, glutton, grant, once, pod};
+use crate::harness::spec::{container, fragile, glutton, grant, once, pod};
 use crate::harness::{Namespace, PATIENCE};
 use crate::support::eventually;
 
@@ -24,8 +24,8 @@ fn two_replicas_write_each_failure_once_where_kubectl_shows_it() {
         namespace.wait_until_finished(pod);
     }
     // A repeat is written after a pause, by which time either replica has written all that came before.
-    namespace.apply(&[pod("repeats", crashing(2, 5))]);
-    namespace.wait_until_running("repeats", 2);
+    namespace.apply(&[pod("repeats", fragile(5))]);
+    namespace.crash("repeats", 2);
     for replica in &replicas {
         replica.reaches("container_exits_total 5");
     }

@@ -63,6 +63,17 @@ impl Namespace {
         });
     }
 
+    /// Crashes a `fragile` pod so many times, each once the API has shown the run before.
+    #[track_caller]
+    pub fn crash(&self, pod: &str, times: u32) {
+        for restarts in 0..times {
+            self.wait_until_running(pod, restarts);
+            // The end of the container kills the exec too, which may then report a failure.
+            let _ = try_kubectl(&["-n", &self.name, "exec", pod, "--", "kill", "-USR1", "1"]);
+        }
+        self.wait_until_running(pod, times);
+    }
+
     /// Waits until a pod is `Succeeded` or `Failed`.
     #[track_caller]
     pub fn wait_until_finished(&self, pod: &str) {

@@ -1,6 +1,6 @@
 //! containerd's own account of container runs, which owes nothing to the kubelet or the API server.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex};
@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::{Namespace, PATIENCE, directory, output};
 use crate::support::{Metrics, eventually};
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug)]
 pub struct Run {
     /// As the API writes it, with `containerd://`.
     pub id: String,
@@ -22,12 +22,13 @@ pub struct Run {
 
 #[derive(Default)]
 struct Account {
-    runs: BTreeMap<String, Run>,
+    started: BTreeSet<String>,
+    exit_codes: BTreeMap<String, u64>,
     /// The last mark that came back through the event stream.
     mark: String,
 }
 
-/// Follows the containers that are created in one namespace from now on.
+/// Follows the containers of one namespace, from before its first pod.
 pub struct Runtime {
     events: Child,
     namespace: String,
@@ -47,10 +48,16 @@ impl Runtime {
         runtime
     }
 
-    /// Every run up to this moment.
+    /// Every run up to this moment, oldest first.
     pub fn runs(&self) -> Vec<Run> {
         self.catch_up();
-        self.account.lock().unwrap().runs.values().cloned().collect()
+        let mut runs = created(&self.namespace);
+        let account = self.account.lock().unwrap();
+        for run in &mut runs {
+            run.started = account.started.contains(&run.id);
+            run.exit_code = account.exit_codes.get(&run.id).copied();
+        }
+        runs
     }
 
     /// Fails unless each container of each bare pod has as many starts and exits in `metrics` as here.
@@ -106,31 +113,42 @@ fn record(line: &str, namespace: &str, account: &Mutex<Account>) {
     let Some((head, payload)) = line.find(" {").map(|at| line.split_at(at)) else { return };
     let event: Value = serde_json::from_str(payload).unwrap();
     let text = |key: &str| event[key].as_str().unwrap_or_default();
-    let topic = head.rsplit(' ').next().unwrap();
-    let created = (topic == "/containers/create").then(|| describe(text("id"), namespace)).flatten();
-
-    let Account { runs, mark } = &mut *account.lock().unwrap();
-    runs.extend(created.map(|run| (text("id").to_owned(), run)));
-    match (topic, runs.get_mut(text("container_id"))) {
-        ("/tasks/start", Some(run)) => run.started = true,
-        // A process of `kubectl exec` or of a probe has an ID of its own.
-        ("/tasks/exit", Some(run)) if text("id") == text("container_id") => {
-            run.exit_code = Some(event["exit_status"].as_u64().unwrap_or(0));
+    let id = format!("containerd://{}", text("container_id"));
+    let mut account = account.lock().unwrap();
+    match head.rsplit(' ').next().unwrap() {
+        "/tasks/start" => {
+            account.started.insert(id);
         }
-        ("/namespaces/update", _) => *mark = event["labels"][namespace].as_str().unwrap_or_default().into(),
+        // A process of `kubectl exec` or of a probe has an ID of its own.
+        "/tasks/exit" if text("id") == text("container_id") => {
+            account.exit_codes.insert(id, event["exit_status"].as_u64().unwrap_or(0));
+        }
+        "/namespaces/update" => account.mark = event["labels"][namespace].as_str().unwrap_or_default().into(),
         _ => {}
     }
 }
 
-/// Gives nothing for a sandbox, or for a container of another namespace.
-fn describe(id: &str, namespace: &str) -> Option<Run> {
-    let info: Value = serde_json::from_str(&output(&mut ctr(&["containers", "info", id])).ok()?).unwrap();
-    let label = |name: &str| info["Labels"][format!("io.kubernetes.{name}")].as_str().map(str::to_owned);
-    let run = Run {
-        id: format!("containerd://{id}"),
-        pod: label("pod.name")?,
-        container: label("container.name")?,
-        ..Run::default()
-    };
-    (label("pod.namespace")? == namespace).then_some(run)
+/// The containers that containerd's log shows it to have created for a namespace.
+///
+/// Events carry only an ID, and the kubelet can remove a container before there is time to ask whose it is.
+fn created(namespace: &str) -> Vec<Run> {
+    let log = std::fs::read_to_string(directory().join("log/containerd")).unwrap();
+    let (mut pods, mut runs) = (BTreeMap::new(), Vec::new());
+    for line in log.lines() {
+        let after = |key: &str| Some(line.split_once(key)?.1.split_once([',', '\\'])?.0);
+        if after(",Namespace:") == Some(namespace) {
+            pods.extend(after(r#"returns sandbox id \""#).zip(after("{Name:")));
+        } else if let Some(id) = after(r#"returns container id \""#)
+            && let Some(pod) = after(r#"within sandbox \""#).and_then(|sandbox| pods.get(sandbox))
+        {
+            runs.push(Run {
+                id: format!("containerd://{id}"),
+                pod: pod.to_string(),
+                container: after("{Name:").unwrap().to_owned(),
+                started: false,
+                exit_code: None,
+            });
+        }
+    }
+    runs
 }

@@ -28,7 +28,14 @@ pub fn once(container: Value) -> Value {
     json!({"containers": [container], "restartPolicy": "Never"})
 }
 
+/// A pod spec whose container runs until `Namespace::crash` makes it exit with `code`.
+pub fn fragile(code: u8) -> Value {
+    json!({"containers": [container(&format!("trap 'exit {code}' USR1; {POLITE}"))]})
+}
+
 /// A pod spec whose container exits with `code` so many times, and then runs until SIGTERM.
+///
+/// A busy kubelet skips some of those runs in the status, so their codes may never be known.
 pub fn crashing(times: u32, code: u8) -> Value {
     let script = format!("echo >>/runs/log; [ $(wc -l </runs/log) -gt {times} ] || exit {code}; {POLITE}");
     json!({
