@@ -10,6 +10,7 @@ use std::io;
 
 use crate::cli::{Cli, Command};
 use crate::sink::LossyWriter;
+use crate::source::cluster::pause_after_traffic;
 
 pub fn run(cli: Cli, log: &LossyWriter) -> anyhow::Result<()> {
     let result = match cli.command {
@@ -25,7 +26,10 @@ pub fn run(cli: Cli, log: &LossyWriter) -> anyhow::Result<()> {
 
 /// One thread is enough for the largest cluster, and the cheapest.
 fn block_on(command: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .on_thread_park(pause_after_traffic)
+        .build()?;
     let result = runtime.block_on(command);
     runtime.shutdown_background();
     result

@@ -4,6 +4,7 @@ mod backoff;
 mod connection;
 mod failure;
 mod kinds;
+mod pace;
 mod transport;
 mod watch;
 
@@ -14,6 +15,7 @@ use futures::future::try_join_all;
 use tokio::sync::watch::channel;
 
 pub use connection::{Connection, Credentials};
+pub use pace::pause_after_traffic;
 
 use super::{Namespaces, Sender};
 use crate::lifecycle::Resource;

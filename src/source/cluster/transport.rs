@@ -17,7 +17,7 @@ use tokio::sync::Notify;
 use tokio::time::{Instant, timeout};
 use tower::BoxError;
 
-use super::Connection;
+use super::{Connection, pace};
 
 /// A watch that ends sooner than this, with nothing sent, was not working.
 const SHORTEST_WATCH: Duration = Duration::from_millis(500);
@@ -117,7 +117,10 @@ fn frames(
     stream::unfold(Some((body, content_due)), move |state| async move {
         let (mut body, content_due) = state?;
         let error = match timeout(patience, body.frame()).await {
-            Ok(Some(Ok(frame))) => return Some((Ok(frame), Some((body, None)))),
+            Ok(Some(Ok(frame))) => {
+                pace::note_traffic();
+                return Some((Ok(frame), Some((body, None))));
+            }
             Ok(None) if content_due.is_none_or(|due| Instant::now() >= due) => return None,
             Ok(None) => io::Error::other("the server ended the watch at once"),
             // In our own words, since kube passes over an error that it knows as a cut connection.
