@@ -188,7 +188,7 @@ pub struct Naming {
 #[command(next_help_heading = "Series")]
 pub struct Counting {
     /// Count only in these namespaces; a Role in each is enough
-    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = values::namespace)]
+    #[arg(short = 'n', long, value_name = "NAMES", value_delimiter = ',', value_parser = values::namespace)]
     namespaces: Vec<String>,
     /// Leave these namespaces out
     #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = values::namespace)]

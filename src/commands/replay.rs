@@ -11,7 +11,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use crate::cli::{self, ReplayOutput};
 use crate::lifecycle::{Observation, Time, Tracker, Transition};
 use crate::metrics::{Format, Health, Scraper, Table};
-use crate::sink::{Coverage, Feed, Filter, Report, Style, stuck};
+use crate::sink::{Coverage, Feed, Filter, Report, Style, stuck_and_underway};
 use crate::source::file::Reader;
 
 /// A smaller file is read before anyone wonders.
@@ -74,7 +74,8 @@ pub fn run(arguments: &cli::Replay) -> anyhow::Result<()> {
                 untyped: summary.untyped,
                 warnings: summary.warnings,
             };
-            report.write(&coverage, &stuck(&tracker, now), output)?;
+            let (stuck, underway) = stuck_and_underway(&tracker, now);
+            report.write(&coverage, &stuck, &underway, output)?;
         }
     }
     Ok(())

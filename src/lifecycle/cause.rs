@@ -81,8 +81,8 @@ pub struct Evidence {
     pub sandbox_died: bool,
     pub kill: Option<Kill>,
     pub last_error_code: Option<i32>,
-    /// The code of the run before, if a probe killed it.
-    pub last_probe_code: Option<i32>,
+    /// If a probe killed the run before: whether that one exited 0.
+    pub probe_victim_succeeded: Option<bool>,
 }
 
 /// The first rule that fits. `exit` is `None` for a run that ended out of sight.
@@ -116,8 +116,8 @@ pub fn classify(exit: Option<&Terminated>, run: Evidence, pod: &Circumstances) -
         _ if run.kill == Some(Kill::Hook) => Cause::StartError,
         _ if run.kill == Some(Kill::Probe) => Cause::Probe,
         // The kubelet's Events run out after about six kills, while the probe goes on failing.
-        137 | 143 if run.last_probe_code.is_some() => Cause::Probe,
-        0 if run.last_probe_code == Some(0) => Cause::Probe,
+        137 | 143 if run.probe_victim_succeeded.is_some() => Cause::Probe,
+        0 if run.probe_victim_succeeded == Some(true) => Cause::Probe,
         0 => Cause::Completed,
         _ => Cause::Error,
     }

@@ -25,7 +25,6 @@ pub struct Runs {
     accounted: i32,
     last_error_code: Option<NonZeroI32>,
     kill: Option<Box<(Kill, Time)>>,
-    sandbox_died: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -34,8 +33,10 @@ struct Run {
     finished: Option<Time>,
     /// `None` while it runs.
     cause: Option<Cause>,
-    code: Option<i32>,
+    /// `None` while its code is unknown.
+    succeeded: Option<bool>,
     oom_counted: bool,
+    sandbox_died: bool,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -111,7 +112,6 @@ impl Runs {
             accounted: -1,
             last_error_code: None,
             kill: None,
-            sandbox_died: false,
         }
     }
 
@@ -164,7 +164,9 @@ impl Runs {
                     self.begin(run, proven, pod, emit);
                 }
                 self.settle(run, false, false, pod, emit);
-                self.sandbox_died |= self.is_running() && pod.sandbox_down;
+                if let Some(running) = self.runs.last_mut().filter(|run| run.cause.is_none()) {
+                    running.sandbox_died |= pod.sandbox_down;
+                }
             }
             None => {
                 self.lose(false, pod, emit);
@@ -221,13 +223,18 @@ impl Runs {
             emit.container(Some(&self.info), shown.identity.time, Change::Missed { runs: missed, restarts });
         }
         let restart = missed > 0 || !self.runs.is_empty();
-        let run =
-            Run { identity: shown.identity, finished: None, cause: None, code: None, oom_counted: false };
+        let run = Run {
+            identity: shown.identity,
+            finished: None,
+            cause: None,
+            succeeded: None,
+            oom_counted: false,
+            sandbox_died: false,
+        };
         let kept = &self.runs[self.runs.len().saturating_sub(REMEMBERED - 1)..];
         self.runs = kept.iter().cloned().chain([run]).collect();
         self.latest_id = shown.id.map(ContainerId::new);
         self.accounted = shown.restart_count;
-        self.sandbox_died = false;
 
         match shown.exit.filter(|exit| exit.never_started()) {
             Some(failure) => {
@@ -282,17 +289,17 @@ impl Runs {
         let before_the_end =
             |time: Time| finished.map_or(!followed, |finished| time <= finished.plus_seconds(1));
         let kill = self.kill.take_if(|kill| before_the_end(kill.1)).map(|kill| *kill);
-        let last_known = self.runs.iter().rfind(|run| run.code.is_some());
+        let last_known = self.runs.iter().rfind(|run| run.succeeded.is_some());
         let evidence = Evidence {
             kind: self.info.kind,
             followed,
             hook_failed,
-            sandbox_died: self.sandbox_died,
+            sandbox_died: self.runs.last().is_some_and(|run| run.sandbox_died),
             kill: kill.filter(|(_, time)| Some(*time) >= started).map(|(kill, _)| kill),
             last_error_code: self.last_error_code.map(i32::from),
-            last_probe_code: last_known
+            probe_victim_succeeded: last_known
                 .filter(|run| run.cause == Some(Cause::Probe))
-                .and_then(|run| run.code),
+                .and_then(|run| run.succeeded),
         };
         let cause = classify(terminated, evidence, pod);
         let exit = describe(terminated, self.latest_id.take(), cause, self.accounted);
@@ -300,7 +307,8 @@ impl Runs {
             self.last_error_code = exit.code.and_then(NonZeroI32::new);
         }
         if let Some(run) = self.runs.last_mut() {
-            (run.finished, run.cause, run.code) = (finished, Some(cause), exit.code);
+            (run.finished, run.cause) = (finished, Some(cause));
+            run.succeeded = exit.code.map(|code| code == 0);
             run.oom_counted = quiet || cause == Cause::Oom;
         }
         exit

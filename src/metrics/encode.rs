@@ -87,7 +87,7 @@ impl Collector for Snapshot {
                     key.origin
                         .container
                         .iter()
-                        .flat_map(|(name, kind)| [("container", &**name), ("container_type", kind)]),
+                        .flat_map(|(name, kind)| [("container", &**name), ("container_type", kind.as_str())]),
                 );
                 labels.extend(
                     optional.iter().map(String::as_str).zip(key.origin.optional.iter().map(Text::as_str)),

@@ -140,7 +140,10 @@ impl Limits {
         for (limit, value) in bounded_values(key) {
             match workload.values.iter_mut().find(|(kind, known, _)| *kind == limit && known == value) {
                 Some((.., keys)) => *keys += 1,
-                None => workload.values.push((limit, value.clone(), 1)),
+                None => {
+                    workload.values.reserve_exact(1);
+                    workload.values.push((limit, value.clone(), 1));
+                }
             }
         }
         if !is_folded(key) {

@@ -6,7 +6,8 @@ use compact_str::ToCompactString;
 
 use super::{Metric, Options};
 use crate::lifecycle::{
-    Cause, Change, ContainerInfo, PodInfo, Progress, Record, StartupPhase, Text, Time, Transition, Workload,
+    Cause, Change, ContainerInfo, ContainerKind, PodInfo, Progress, Record, StartupPhase, Text, Time,
+    Transition, Workload,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
@@ -44,8 +45,7 @@ pub fn label_name(key: &str) -> String {
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Origin {
     pub workload: Arc<Workload>,
-    /// The name and the type.
-    pub container: Option<(Text, &'static str)>,
+    pub container: Option<(Text, ContainerKind)>,
     /// The values of [`Options::optional_labels`].
     pub optional: Box<[Text]>,
 }
@@ -87,7 +87,7 @@ impl Options {
             workload: pod.workload.clone(),
             container: container
                 .filter(|_| metric.is_per_container())
-                .map(|info| (info.name.clone(), info.kind.as_str())),
+                .map(|info| (info.name.clone(), info.kind)),
             optional: extra.chain(pod.labels.iter().cloned()).collect(),
         }
     }

@@ -57,6 +57,8 @@ impl Failures {
         let (code, cause, count) = match &transition.change {
             Change::Exited(exit) if exit.cause.is_failure() => (exit.code, exit.cause.as_str().into(), 1),
             Change::OomKilled(exit) => (exit.code, format!("{} (reported late)", Cause::Oom.as_str()), 1),
+            // Else a long crash loop that was seen once would rank as one failure.
+            Change::Missed { runs, .. } => (None, "unknown (missed runs)".into(), *runs),
             Change::PullFailed { pull, reason } => (None, format!("pull failed: {reason}"), pull.count),
             // Such a pod has no exit to show for it.
             Change::Ended { outcome: Outcome::Rejected } => (None, "pod rejected".into(), 1),

@@ -28,12 +28,24 @@ impl Filter {
     fn passes(&self, transition: &Transition, entry: &Entry) -> bool {
         let workload = &transition.pod.workload;
         let names_it = |wanted: &String| match wanted.split_once('/') {
-            Some((kind, name)) => kind.eq_ignore_ascii_case(&workload.kind) && name == workload.name,
+            Some((kind, name)) => long_name(&kind.to_lowercase()) == workload.kind && name == workload.name,
             None => *wanted == workload.name,
         };
         (self.workloads.is_empty() || self.workloads.iter().any(names_it))
             && (self.kinds.is_empty() || self.kinds.contains(&entry.transition))
             && (entry.is_failure || !self.failures_only)
+    }
+}
+
+/// Takes kubectl's short names for the types of workload.
+fn long_name(kind: &str) -> &str {
+    match kind {
+        "deploy" => "deployment",
+        "sts" => "statefulset",
+        "ds" => "daemonset",
+        "rs" => "replicaset",
+        "cj" => "cronjob",
+        other => other,
     }
 }
 

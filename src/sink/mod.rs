@@ -16,7 +16,7 @@ pub use failures::{Failure, Failures};
 pub use feed::{Feed, Filter, Style};
 pub use lossy::LossyWriter;
 pub use report::{Coverage, Report};
-pub use stuck::{Stuck, stuck};
+pub use stuck::{Stuck, stuck_and_underway};
 
 /// A duration for people: milliseconds only while they matter.
 pub fn span(seconds: f64) -> String {

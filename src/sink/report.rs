@@ -123,7 +123,13 @@ impl Report {
         }
     }
 
-    pub fn write(&self, coverage: &Coverage, stuck: &[Stuck], mut out: impl Write) -> io::Result<()> {
+    pub fn write(
+        &self,
+        coverage: &Coverage,
+        stuck: &[Stuck],
+        underway: &[Stuck],
+        mut out: impl Write,
+    ) -> io::Result<()> {
         let Totals { pods, starts, exits, failed_exits, missed_runs, .. } = self.totals;
         if let Some((first, last)) = coverage.span {
             writeln!(out, "From {first:.0} to {last:.0}")?;
@@ -149,6 +155,11 @@ impl Report {
             section(&mut out, title, ["Took", "Namespace", "Pod", last_column], rows)?;
         }
         section(&mut out, "Stuck at the end", Stuck::COLUMNS, stuck.iter().map(Stuck::cells))?;
+        // A stuck pod writes no new times, so in a quiet file it seems to have only just begun.
+        if !underway.is_empty() {
+            let title = "Under way at the last time in the files, so stuck too if they were saved much later";
+            section(&mut out, title, Stuck::COLUMNS, underway.iter().map(Stuck::cells))?;
+        }
 
         writeln!(out, "\nWhat the files could not tell")?;
         let gaps = self.gaps(coverage);

@@ -13,10 +13,11 @@ pub struct Stuck {
     pod: Arc<Record>,
     /// Since its creation, or its deadline.
     seconds: Option<f64>,
+    is_stuck: bool,
 }
 
-/// The longest stuck first.
-pub fn stuck(tracker: &Tracker, now: Time) -> Vec<Stuck> {
+/// The pods that are stuck, and the others that are starting or terminating; the oldest first.
+pub fn stuck_and_underway(tracker: &Tracker, now: Time) -> (Vec<Stuck>, Vec<Stuck>) {
     let check = |pod: Arc<Record>| {
         let in_trouble = pod.waiting().any(|(_, reason)| is_trouble(reason));
         let (seconds, is_stuck) = match pod.progress() {
@@ -29,13 +30,17 @@ pub fn stuck(tracker: &Tracker, now: Time) -> Vec<Stuck> {
             }
             None => (None, in_trouble),
         };
-        (is_stuck && !tracker.is_blind_to(&pod)).then_some(Stuck { pod, seconds })
+        ((is_stuck || seconds.is_some()) && !tracker.is_blind_to(&pod)).then_some(Stuck {
+            pod,
+            seconds,
+            is_stuck,
+        })
     };
     let mut stuck: Vec<_> = tracker.pods().into_iter().filter_map(check).collect();
     stuck.sort_by_cached_key(|one| {
         (Reverse(one.seconds.map(|seconds| seconds as i64)), one.pod.info.name.clone())
     });
-    stuck
+    stuck.into_iter().partition(|one| one.is_stuck)
 }
 
 impl Stuck {
@@ -45,9 +50,10 @@ impl Stuck {
         let trouble = self.pod.waiting().filter(|(_, reason)| is_trouble(reason));
         let trouble = trouble.map(|(container, reason)| format!("{}: {reason}", container.name));
         let (state, why) = match self.pod.progress() {
-            Some(Progress::Terminating { blocker, .. }) => {
-                ("terminating, overdue", Some(format!("blocked by {}", blocker.as_str())))
-            }
+            Some(Progress::Terminating { blocker, .. }) => (
+                if self.is_stuck { "terminating, overdue" } else { "terminating" },
+                Some(format!("blocked by {}", blocker.as_str())),
+            ),
             Some(Progress::Starting { phase, .. }) => {
                 ("starting up", Some(format!("phase {}", phase.as_str())))
             }
@@ -59,7 +65,7 @@ impl Stuck {
             info.name.to_string(),
             info.node.as_deref().map_or("-", Text::as_str).into(),
             state.into(),
-            self.seconds.map_or("-".into(), |seconds| span(seconds.round())),
+            self.seconds.filter(|seconds| *seconds > 0.0).map_or("-".into(), |seconds| span(seconds.round())),
             why.into_iter().chain(trouble).collect::<Vec<_>>().join("; "),
         ]
     }

@@ -6,7 +6,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use crate::lifecycle::{Resource, Text, Time, Tracker, Transition};
 use crate::metrics::{Health, WatchHealth};
-use crate::sink::{Entry, Failure, Failures, Stuck, stuck};
+use crate::sink::{Entry, Failure, Failures, Stuck, stuck_and_underway};
 
 const LATEST: usize = 30;
 const ROWS: usize = 10;
@@ -33,7 +33,7 @@ impl Board {
     }
 
     pub fn status(&self, tracker: &Tracker, health: &Health, now: Time) -> Status {
-        let mut stuck = stuck(tracker, now);
+        let (mut stuck, _) = stuck_and_underway(tracker, now);
         let more_stuck = stuck.len().saturating_sub(ROWS);
         stuck.truncate(ROWS);
         Status {

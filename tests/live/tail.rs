@@ -79,13 +79,13 @@ fn filters_choose_by_namespace_workload_kind_and_failure() {
         (&["--transition=exited"], &["good exited", "last exited"]),
         (&["--transition=exited", "-A"], &["away exited", "good exited", "last exited"]),
         (&["--transition=created", "-n", "far"], &["away created"]),
-        (&["--workload=job/final"], &["last created", "last started", "last exited"]),
+        (&["--workload=sts/final"], &["last created", "last started", "last exited"]),
         (&["--failures", "-A"], &["away exited", "last exited"]),
     ];
     let tails = expectations.map(|(filter, _)| tail(&api, &[filter, &["--output=json"]].concat()));
     api.put(Pod::new("away").set("metadata.namespace", "far").exited(0, 1));
     api.put(Pod::new("good").exited(0, 0));
-    api.put(Pod::new("last").owned_by("Job", "final").exited(0, 3));
+    api.put(Pod::new("last").owned_by("StatefulSet", "final").exited(0, 3));
     for (tail, (filter, expected)) in tails.iter().zip(expectations) {
         let last = if filter.contains(&"far") { "away" } else { "\"exit_code\":3" };
         assert_eq!(records(tail, last), expected, "{filter:?}");

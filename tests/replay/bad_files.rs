@@ -28,7 +28,7 @@ fn a_table_is_met_with_the_advice_to_use_json() {
     ] {
         refused(
             table,
-            "line 1: this is a table, which leaves out most of what happened. Save it again with `kubectl get … -o json`",
+            "line 1: this is a table or a description, which leaves out most of what happened. Save it again with `kubectl get … -o json`",
         );
     }
 }

@@ -2,6 +2,7 @@
 
 use std::process::Stdio;
 
+use crate::support::objects::Pod;
 use crate::support::{binary, project};
 use crate::{case, json_lines, recording, replay};
 
@@ -79,4 +80,15 @@ fn a_closed_pipe_ends_every_output_quietly() {
         let outcome = command.stdout(writer).stderr(Stdio::piped()).output().unwrap();
         assert!(outcome.status.success() && outcome.stderr.is_empty(), "{outcome:?}");
     }
+}
+
+#[test]
+fn a_snapshot_shows_a_pod_that_may_be_stuck_and_the_length_of_a_crash_loop() {
+    let pods = [Pod::new("pending"), Pod::new("looping").restarted(200, 3), Pod::new("once").exited(0, 1)];
+    let report = replay(&["-n", "shop"], &[pods.map(|pod| pod.0.to_string()).concat().as_bytes()]).stdout;
+    assert!(
+        section(&report, "Failures")[1].starts_with("199 shop barepod/looping app - unknown (missed runs)"),
+        "{report}"
+    );
+    assert!(report.split_once("Under way at").unwrap().1.contains("pending"), "{report}");
 }

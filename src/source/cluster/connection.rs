@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail};
-use kube::config::{KubeConfigOptions, Kubeconfig};
+use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
 use kube::{Client, Config};
 
 /// Where to look, beside the environment.
@@ -88,7 +88,10 @@ impl Credentials {
         }
         let mut merged = Kubeconfig::default();
         for path in paths {
-            let next = Kubeconfig::read_from(&path).and_then(|next| merged.merge(next)).map_err(first_line);
+            let next = match Kubeconfig::read_from(&path) {
+                Err(KubeconfigError::ReadConfig(error, _)) => Err(error.into()),
+                read => read.and_then(|next| merged.merge(next)).map_err(first_line),
+            };
             merged = next.with_context(|| format!("cannot read the kubeconfig {}", path.display()))?;
         }
         let contexts: Vec<_> = merged.contexts.iter().map(|context| context.name.as_str()).collect();

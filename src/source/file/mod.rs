@@ -29,7 +29,7 @@ enum Fault {
     #[error("line {0}: values are nested more than {DEEPEST_NESTING} deep, which no Kubernetes object is")]
     TooDeep(u64),
     #[error(
-        "line 1: this is a table, which leaves out most of what happened. Save it again with `kubectl get … -o json`"
+        "line 1: this is a table or a description, which leaves out most of what happened. Save it again with `kubectl get … -o json`"
     )]
     Table,
     #[error("{0}")]
