@@ -33,9 +33,9 @@ struct Options {
     /// How long to wait before reading the memory at rest. The peer gives memory back after about 5 minutes
     #[arg(long, default_value = "7m", value_parser = humantime::parse_duration)]
     rest: Duration,
-    /// Pass --paged-lists to the exporter
+    /// Pass --streaming-lists to the exporter
     #[arg(long)]
-    paged_lists: bool,
+    streaming_lists: bool,
     /// Cargo passes this
     #[arg(long, hide = true)]
     bench: bool,

@@ -30,7 +30,7 @@ fn first_sync(options: &Options, report: &mut Report) -> [Subject; 2] {
     eprintln!("starting the exporter, then the peer");
     let pods = options.pods;
     let ours = Start::measure(
-        || Subject::ours(options.paged_lists),
+        || Subject::ours(options.streaming_lists),
         &format!("exporter_pods {pods}\nexporter_watch_up 2"),
     );
     let peer = Start::measure(|| Subject::peer(&options.peer), &format!("kube_pod_owner {pods}"));

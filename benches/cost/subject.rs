@@ -29,9 +29,9 @@ pub struct Subject {
 }
 
 impl Subject {
-    pub fn ours(paged_lists: bool) -> Self {
+    pub fn ours(streaming_lists: bool) -> Self {
         let Exporter { process, address } =
-            Exporter::start(exporter_command().args(paged_lists.then_some("--paged-lists")));
+            Exporter::start(exporter_command().args(streaming_lists.then_some("--streaming-lists")));
         Self::new(process, address)
     }
 

@@ -168,9 +168,9 @@ pub struct Cluster {
     /// How long one watch request lasts, from 1s to 290s; a silent connection is noticed 3s later
     #[arg(long, value_name = "DURATION", default_value = "60s", value_parser = values::watch_timeout)]
     watch_timeout: Duration,
-    /// List pods in pages even where the server has streaming lists
+    /// List pods as a stream where the server can, and else in pages; cheaper for the exporter, dearer for the API server
     #[arg(long)]
-    paged_lists: bool,
+    streaming_lists: bool,
 }
 
 #[derive(Debug, Args)]

@@ -30,7 +30,7 @@ impl Cluster {
             namespaces,
             resolve_owners,
             watch_timeout: self.watch_timeout,
-            paged_lists: self.paged_lists,
+            streaming_lists: self.streaming_lists,
         }
     }
 }

@@ -3,7 +3,7 @@
 use crate::support::objects::Pod;
 use crate::support::{ApiServer, Exporter, Fault, Verb};
 
-/// Three pages of pods that have crashed before, and an Event with a history.
+/// Several pages of pods that have crashed before, and an Event with a history.
 fn old_cluster() -> ApiServer {
     let api = ApiServer::start();
     (0..600).for_each(|number| api.put(Pod::new(&format!("old-{number}")).restarted(3, 1)));
@@ -74,10 +74,9 @@ fn a_first_list_that_is_interrupted_or_stalls_is_still_the_baseline() {
 }
 
 #[test]
-fn a_streaming_list_is_used_where_the_server_has_one() {
+fn a_streaming_list_is_used_on_request() {
     let api = old_cluster();
-    api.offer_streaming_lists();
-    let exporter = api.exporter(&[]);
+    let exporter = api.exporter(&["--streaming-lists"]);
     api.script(Verb::StreamingList, "pods", [Fault::Cut]);
     mends_a_gap(&api, &exporter);
     assert_eq!(
@@ -97,20 +96,12 @@ fn a_streaming_list_that_is_refused_or_never_gets_through_falls_back_to_pages() 
         vec![Fault::Cut; 3],
     ] {
         let api = old_cluster();
-        api.offer_streaming_lists();
         api.script(Verb::StreamingList, "pods", faults);
-        api.exporter(&[]).reaches("exporter_pods 600\ncontainer_starts_total 0\nexporter_watch_up 2");
+        api.exporter(&["--streaming-lists"])
+            .reaches("exporter_pods 600\ncontainer_starts_total 0\nexporter_watch_up 2");
         api.await_faults();
         assert_eq!(api.requests(Verb::List, "pods").len(), 1);
     }
-}
-
-#[test]
-fn pages_can_be_asked_for() {
-    let api = old_cluster();
-    api.offer_streaming_lists();
-    api.exporter(&["--paged-lists"]).reaches("exporter_pods 600");
-    assert!(api.requests(Verb::StreamingList, "pods").is_empty());
 }
 
 #[test]

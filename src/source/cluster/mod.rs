@@ -28,7 +28,7 @@ pub struct Options {
     pub resolve_owners: bool,
     /// How long one watch request lasts, and so how soon a silent one is noticed.
     pub watch_timeout: Duration,
-    pub paged_lists: bool,
+    pub streaming_lists: bool,
 }
 
 impl Options {

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use anyhow::{Context, bail};
 use futures::StreamExt;
+use kube::Api;
 use kube::runtime::watcher::{self, Event};
-use kube::{Api, Client};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep};
 use tracing::{debug, info, warn};
@@ -20,7 +20,7 @@ use crate::lifecycle::{Observation, Resource, Sighting, Text, WatchSignal};
 use crate::source::{Message, Sender, now};
 
 /// A page is held three times over while it is decoded, which sets the peak of memory.
-const PAGE_SIZE: u32 = 250;
+const PAGE_SIZE: u32 = 150;
 /// Under the 5 s that kube's watcher allows, so that silence is reported and not only retried.
 const SILENCE_MARGIN: Duration = Duration::from_secs(3);
 /// After an outage, what arrives this soon is backlog.
@@ -68,9 +68,8 @@ impl Watch<'_> {
         let mut progress = Progress::default();
         loop {
             let streaming = K::RESOURCE == Resource::Pods
-                && !self.options.paged_lists
-                && progress.failed_streams < STREAMS_BEFORE_PAGES
-                && has_streaming_lists(&transport.client()).await;
+                && self.options.streaming_lists
+                && progress.failed_streams < STREAMS_BEFORE_PAGES;
             if self.follow::<K>(&transport, streaming, &mut progress, &settled).await? == Ending::NoStreaming
             {
                 info!("the server gave no streaming list of {}; listing in pages", self.subject(K::RESOURCE));
@@ -260,10 +259,4 @@ impl Watch<'_> {
     async fn send(&self, message: Message) -> anyhow::Result<()> {
         Ok(self.sender.send(message).await?)
     }
-}
-
-/// Streaming lists are on by default from Kubernetes 1.32, though a server may still refuse.
-async fn has_streaming_lists(client: &Client) -> bool {
-    let Ok(version) = client.apiserver_version().await else { return false };
-    version.minor.trim_end_matches('+').parse::<u32>().is_ok_and(|minor| minor >= 32)
 }

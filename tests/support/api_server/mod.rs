@@ -22,7 +22,6 @@ pub enum Verb {
     Watch,
     StreamingList,
     Write,
-    Version,
 }
 
 #[derive(Debug, Clone)]
@@ -78,7 +77,6 @@ struct State {
     /// Raised to end every open watch.
     generation: u64,
     token: String,
-    streaming_lists: bool,
     requests: Vec<Request>,
 }
 
@@ -210,11 +208,6 @@ impl ApiServer {
     pub fn rotate_token(&self, token: &str) {
         std::fs::write(self.folder.path().join("token"), token).unwrap();
         self.state().token = token.to_owned();
-    }
-
-    /// Reports Kubernetes 1.34 in place of 1.30, and serves streaming lists.
-    pub fn offer_streaming_lists(&self) {
-        self.state().streaming_lists = true;
     }
 
     pub fn requests(&self, verb: Verb, resource: &str) -> Vec<Request> {

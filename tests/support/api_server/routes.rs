@@ -54,7 +54,7 @@ pub fn serve(shared: &Shared, stream: TcpStream) -> io::Result<()> {
             .position(|(wanted, resource, _)| *wanted == verb && *resource == call.resource)?;
         Some(state.faults.remove(next).2)
     });
-    let (generation, minor) = (state.generation, if state.streaming_lists { "34" } else { "30" });
+    let generation = state.generation;
     drop(state);
 
     call.cut = matches!(fault, Some(Fault::Cut));
@@ -70,7 +70,6 @@ pub fn serve(shared: &Shared, stream: TcpStream) -> io::Result<()> {
             call.head(200, "").and_then(|()| io::copy(&mut input, &mut io::sink())).map(drop)
         }
         (Some(Fault::Hang), _) => io::copy(&mut input, &mut io::sink()).map(drop),
-        (_, Verb::Version) => call.whole(200, "", &json!({"major": "1", "minor": minor}).to_string()),
         (_, Verb::Write) => call.whole(405, "", &status(405)),
         (_, Verb::List | Verb::Continue) => call.list(),
         (_, Verb::Watch | Verb::StreamingList) => call.watch(verb, generation),
@@ -93,7 +92,6 @@ impl Call<'_> {
     fn verb(&self, method: &str) -> Verb {
         let has = |name| self.parameter(name).is_some();
         match method {
-            "GET" if self.resource == "version" => Verb::Version,
             "GET" if has("sendInitialEvents") => Verb::StreamingList,
             "GET" if has("watch") => Verb::Watch,
             "GET" if has("continue") => Verb::Continue,
