@@ -21,7 +21,7 @@ use clap::Parser;
 
 /// Measures the exporter beside kube-state-metrics, and prints a Markdown table.
 ///
-/// Set CLUSTER_ETCD to an etcd of 3.5.13 or later for the API server to offer streaming lists.
+/// Set CLUSTER_ETCD to an etcd of 3.5.13 or later for the API server to list from its cache, or stream.
 #[derive(Parser)]
 struct Options {
     /// A kube-state-metrics binary
