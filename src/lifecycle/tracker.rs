@@ -149,9 +149,9 @@ impl Tracker {
         let appeared =
             known.as_ref().is_none_or(|record| record.mirror_gone.is_some() || *record.info.uid != *pod.uid);
         let mut record = match known {
-            Some(mut record) => {
+            Some(record) => {
                 if appeared && record.mirror_gone.is_none() {
-                    self.lose_object(&mut record, Arrival { live: false, ..arrival });
+                    self.lose_object(&record, Arrival { live: false, ..arrival });
                 }
                 record
             }
@@ -183,9 +183,9 @@ impl Tracker {
         {
             let arrival = Arrival { live: false, ..arrival };
             let is_static = old.info.static_hash.is_some();
-            old.end_runs(is_static, &mut Emitter { pod: old.info.clone(), arrival, out: &mut self.out });
+            self.end_runs(&mut old, is_static, arrival);
             if old.mirror_gone.is_none() {
-                self.lose_object(&mut old, arrival);
+                self.lose_object(&old, arrival);
             }
             self.forget(old);
         }
@@ -209,18 +209,22 @@ impl Tracker {
 
     fn delete(&mut self, mut record: Record, arrival: Arrival) {
         if record.info.static_hash.is_some() {
-            self.lose_object(&mut record, arrival);
+            self.lose_object(&record, arrival);
             record.mirror_gone = Some(arrival.time);
             self.next_mirror_check.get_or_insert(arrival.time.plus_seconds(MIRROR_WAIT_SECONDS));
             self.store.put(record);
         } else {
-            record.end_runs(false, &mut Emitter { pod: record.info.clone(), arrival, out: &mut self.out });
-            self.lose_object(&mut record, arrival);
+            self.end_runs(&mut record, false, arrival);
+            self.lose_object(&record, arrival);
             self.forget(record);
         }
     }
 
-    fn lose_object(&mut self, record: &mut Record, arrival: Arrival) {
+    fn end_runs(&mut self, record: &mut Record, replaced: bool, arrival: Arrival) {
+        record.end_runs(replaced, &mut Emitter { pod: record.info.clone(), arrival, out: &mut self.out });
+    }
+
+    fn lose_object(&mut self, record: &Record, arrival: Arrival) {
         record.report_deleted(&mut Emitter { pod: record.info.clone(), arrival, out: &mut self.out });
         self.gone.insert(fingerprint(&*record.info.uid), ());
     }
@@ -240,7 +244,7 @@ impl Tracker {
             }
             let mut record = Arc::unwrap_or_clone(record);
             let arrival = Arrival { time: now, live: false, quiet: false };
-            record.end_runs(false, &mut Emitter { pod: record.info.clone(), arrival, out: &mut self.out });
+            self.end_runs(&mut record, false, arrival);
             self.forget(record);
         }
     }

@@ -122,6 +122,10 @@ impl Metric {
         self.is_per_container() || self.short_name().starts_with("image")
     }
 
+    pub fn is_gauge(self) -> bool {
+        self.spec().kind == Kind::Gauge
+    }
+
     /// How many series Prometheus makes of one label set.
     pub fn weight(self) -> usize {
         match self.spec().kind {

@@ -27,6 +27,13 @@ struct Series {
     held_until: Option<Time>,
 }
 
+impl Series {
+    fn new(metric: Metric, now: Time) -> Self {
+        let buckets = if let Kind::Histogram(bounds) = metric.spec().kind { bounds.len() + 1 } else { 0 };
+        Self { value: 0.0, buckets: vec![0; buckets].into(), changed: now, held_until: None }
+    }
+}
+
 pub struct Table {
     options: Arc<Options>,
     series: HashMap<Arc<Key>, Series>,
@@ -60,36 +67,21 @@ impl Table {
     }
 
     fn update(&mut self, mut key: Key, now: Time, change: impl FnOnce(&mut Series)) {
-        let mut first_limit = None;
-        let is_new = loop {
+        let (metric, mut first_limit) = (key.metric, None);
+        let (series, is_new) = loop {
             if let Some(series) = self.series.get_mut(&key) {
-                series.changed = now;
-                change(series);
-                break false;
+                break (series, false);
             }
-            match self.limits.fold(&mut key) {
-                Some(limit) => first_limit = first_limit.or(Some(limit)),
-                None => {
-                    let buckets = if let Kind::Histogram(bounds) = key.metric.spec().kind {
-                        bounds.len() + 1
-                    } else {
-                        0
-                    };
-                    let mut series = Series {
-                        value: 0.0,
-                        buckets: vec![0; buckets].into(),
-                        changed: now,
-                        held_until: None,
-                    };
-                    change(&mut series);
-                    self.limits.add(&key);
-                    self.series.insert(Arc::new(key.clone()), series);
-                    break true;
-                }
-            }
+            let Some(limit) = self.limits.fold(&mut key) else {
+                self.limits.add(&key);
+                break (self.series.entry(Arc::new(key)).or_insert(Series::new(metric, now)), true);
+            };
+            first_limit.get_or_insert(limit);
         };
+        series.changed = now;
+        change(series);
         // A gauge is made anew for every scrape, which is no new folding.
-        if let Some(limit) = first_limit.filter(|_| is_new || key.metric.spec().kind != Kind::Gauge) {
+        if let Some(limit) = first_limit.filter(|_| is_new || !metric.is_gauge()) {
             self.folded[limit as usize] += 1;
         }
     }
@@ -127,8 +119,7 @@ impl Table {
 
     /// Makes the gauges anew, from the pods that we can see. Returns the number of all pods.
     fn refresh_gauges(&mut self, tracker: &Tracker, now: Time) -> usize {
-        let is_gauge = |key: &Key| key.metric.spec().kind == Kind::Gauge;
-        for (_, series) in self.series.iter_mut().filter(|(key, _)| is_gauge(key)) {
+        for (_, series) in self.series.iter_mut().filter(|(key, _)| key.metric.is_gauge()) {
             (series.value, series.changed) = (0.0, Time::MIN);
         }
         let (pods, options) = (tracker.pods(), self.options.clone());
@@ -142,7 +133,7 @@ impl Table {
                 }
             });
         }
-        self.remove(|key, series| is_gauge(key) && series.changed != now);
+        self.remove(|key, series| key.metric.is_gauge() && series.changed != now);
         pods.len()
     }
 
@@ -151,9 +142,8 @@ impl Table {
         let hold_end = now.plus(self.options.zero_hold);
         let rows = self.series.iter_mut().map(|(key, series)| {
             let mut row = Row { key: key.clone(), value: series.value, buckets: series.buckets.clone() };
-            let accumulates = key.metric.spec().kind != Kind::Gauge;
             if scraper == Scraper::Prometheus
-                && accumulates
+                && !key.metric.is_gauge()
                 && now < *series.held_until.get_or_insert(hold_end)
             {
                 row.value = 0.0;

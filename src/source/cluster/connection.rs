@@ -48,9 +48,8 @@ impl Connection {
     }
 }
 
-fn client(config: Config) -> anyhow::Result<Client> {
+fn client(mut config: Config) -> anyhow::Result<Client> {
     // The client's own retries would hide an outage for minutes.
-    let mut config = config;
     (config.default_retry, config.connect_timeout) = (false, Some(Duration::from_secs(10)));
     Client::try_from(config).map_err(first_line).context("cannot use the cluster's credentials")
 }
