@@ -3,14 +3,14 @@
 #[path = "../support/mod.rs"]
 mod support;
 
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufReader, Write};
 use std::net::TcpListener;
 use std::process::Command;
 use std::sync::mpsc;
 use std::time::Duration;
 
 use support::objects::Pod;
-use support::{ApiServer, Exporter, Process, http_get};
+use support::{ApiServer, Exporter, Process, http_get, request_head};
 use tempfile::TempDir;
 
 /// It can resolve no name, so it reaches nothing but the address it is given.
@@ -77,11 +77,7 @@ fn the_page_reloads_itself_and_asks_for_nothing_else() {
     let upstream = exporter.address.clone();
     std::thread::spawn(move || {
         for mut stream in proxy.incoming().flatten() {
-            let head: Vec<_> = BufReader::new(&stream)
-                .lines()
-                .map_while(Result::ok)
-                .take_while(|line| !line.is_empty())
-                .collect();
+            let head = request_head(BufReader::new(&stream));
             let Some(path) = head.first().and_then(|line| line.split(' ').nth(1)) else { continue };
             let _ = asked.send(path.to_owned());
             let page = http_get(&format!("http://{upstream}{path}"), &[]).unwrap().text();

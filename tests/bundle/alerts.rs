@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::files::{alerts, items, paths, read, rule_files, text, yaml};
-use crate::support::project;
+use crate::files::{alerts, rule_files, text, yaml};
+use crate::support::{items, paths, read};
 use crate::tools::{promtool, run};
 
 fn names() -> BTreeSet<String> {
@@ -96,7 +96,7 @@ fn is_alert_name(word: &&str) -> bool {
 
 #[test]
 fn every_alert_has_a_runbook_with_commands() {
-    let page = read(project("docs/runbooks.md"));
+    let page = read("docs/runbooks.md");
     let mut headings = BTreeSet::new();
     for section in page.split("\n## ").filter(is_alert_name) {
         let heading = section.lines().next().unwrap();
@@ -108,7 +108,7 @@ fn every_alert_has_a_runbook_with_commands() {
 
 #[test]
 fn the_manual_gives_each_alerts_severity_threshold_and_delay() {
-    let page = read(project("docs/alerts.md"));
+    let page = read("docs/alerts.md");
     for alert in alerts() {
         let (name, (comparison, number)) = (text(&alert["alert"]), threshold(&alert));
         let row = page.lines().find(|line| line.starts_with(&format!("| [{name}]"))).unwrap_or_default();

@@ -5,8 +5,9 @@ use std::process::Command;
 
 use serde_json::json;
 
-use crate::files::{dashboards, items, panels, paths, read, text};
-use crate::support::project;
+use crate::files::{dashboards, text};
+use crate::support::grafana::panels;
+use crate::support::{items, paths, project, read};
 use crate::tools::{json_file, output, run};
 
 fn model_check() -> Command {
@@ -53,7 +54,7 @@ fn panels_stay_on_the_grid_and_do_not_overlap() {
 
 #[test]
 fn every_dashboard_has_a_fixed_uid_the_same_variables_and_a_line_in_the_manual() {
-    let manual = read(project("docs/dashboards.md"));
+    let manual = read("docs/dashboards.md");
     for (path, board) in paths("dashboards", ".json").iter().zip(dashboards()) {
         let uid = format!("kube-lifecycle-{}", path.file_stem().unwrap().display());
         assert_eq!(board["uid"], uid);
@@ -87,7 +88,7 @@ fn links_lead_to_dashboards_that_exist() {
             assert!(boards.iter().any(|other| other["uid"] == uid), "{} links to {uid}", board["uid"]);
         }
     }
-    assert!(read(project("dashboards/overview.json")).contains("/d/kube-lifecycle-workload?"));
+    assert!(read("dashboards/overview.json").contains("/d/kube-lifecycle-workload?"));
 }
 
 #[test]

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 
-use crate::files::{Query, alerts, panel_queries, read, text, variable_queries};
-use crate::support::project;
+use crate::files::{Query, alerts, panel_queries, text, variable_queries};
+use crate::support::read;
 use crate::tools::{json_file, promtool, run};
 
 /// The words of `source` that are metric names.
@@ -17,7 +17,7 @@ fn metric_names(source: &str) -> impl Iterator<Item = &str> {
 
 /// Each metric in the reference, and whether it is a histogram.
 pub fn documented_metrics() -> BTreeMap<String, bool> {
-    let page = read(project("docs/metrics.md"));
+    let page = read("docs/metrics.md");
     let mut metrics = BTreeMap::new();
     for row in page.lines().filter(|line| line.starts_with('|')) {
         let is_histogram = row.split('|').any(|cell| cell.trim() == "histogram");

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::files::{alerts, items, text};
-use crate::support::{Process, eventually, http_get, project};
+use crate::files::{alerts, text};
+use crate::support::{Process, eventually, http_get, items, project};
 use crate::tools::run;
 
 fn example() -> PathBuf {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::files::{Query, panel_queries, rule_files};
-use crate::support::{Metrics, binary, project};
+use crate::support::{Metrics, binary, project, read};
 use crate::tools::{json_file, promtool, run};
 
 const RECORDING: &str = "tests/data/recordings/1.34/watch.jsonl.gz";
@@ -110,7 +110,7 @@ fn the_exit_count_is_exact_for_the_recording() {
         .iter()
         .map(|(series, value)| scraped(series, "job=\"any\"", &format!("0 0 {value}")))
         .collect();
-    let runs = crate::files::read(project("tests/data/recordings/1.34/expect"));
+    let runs = read("tests/data/recordings/1.34/expect");
     let by_code = runs
         .lines()
         .filter(|line| line.starts_with("container_exits_total{namespace=") && line.contains("exit_code"));

@@ -1,10 +1,11 @@
 //! Runs outside programs. One that is missing fails the test.
 
-use std::io::Write;
 use std::process::{Command, Output};
 
 use serde_json::Value;
 use tempfile::NamedTempFile;
+
+use crate::support::temporary_file;
 
 pub fn output(command: &mut Command) -> Output {
     let program = command.get_program().to_owned();
@@ -30,7 +31,5 @@ pub fn promtool(arguments: &[&str]) -> Command {
 
 /// JSON is also YAML, so every tool here reads it.
 pub fn json_file(content: &Value) -> NamedTempFile {
-    let mut file = NamedTempFile::new().unwrap();
-    file.write_all(content.to_string().as_bytes()).unwrap();
-    file
+    temporary_file(&content.to_string())
 }

@@ -1,11 +1,11 @@
 //! Renders the chart, and runs the other tools.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use serde_json::Value;
 
-use crate::support::project;
+use crate::support::{project, temporary_file};
 
 pub const NAME: &str = "kube-lifecycle-exporter";
 
@@ -32,32 +32,12 @@ pub fn run(command: &mut Command) -> Result<String, String> {
     if output.status.success() { Ok(stdout) } else { Err(stdout + &stderr) }
 }
 
-pub fn file(text: &str) -> tempfile::NamedTempFile {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, text).unwrap();
-    file
-}
-
 pub fn yaml(text: &str) -> Value {
     serde_saphyr::from_str(text).unwrap()
 }
 
-pub fn read(path: impl AsRef<Path>) -> String {
-    let path = project("").join(path);
-    std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
-}
-
-/// The files of a folder in the checkout whose names end so, sorted.
-pub fn files(folder: &str, ending: &str) -> Vec<PathBuf> {
-    let paths = std::fs::read_dir(project(folder)).unwrap().map(|entry| entry.unwrap().path());
-    let mut paths: Vec<_> = paths.filter(|path| path.to_str().unwrap().ends_with(ending)).collect();
-    assert!(!paths.is_empty(), "{folder} has no *{ending}");
-    paths.sort();
-    paths
-}
-
 pub fn template(chart: &Path, release: &str, namespace: &str, values: &str) -> Result<String, String> {
-    let values = file(values);
+    let values = temporary_file(values);
     run(tool("helm").args(["template", "-n", namespace, release]).arg(chart).arg("-f").arg(values.path()))
 }
 

@@ -1,7 +1,7 @@
 //! The plain manifests, which are generated from the chart.
 
-use crate::helm::{NAME, Objects, read, render_release, run, template, tool};
-use crate::support::project;
+use crate::helm::{NAME, Objects, render_release, run, template, tool};
+use crate::support::{project, read};
 
 const HEADER: &str = "# Generated from deploy/chart by `UPDATE=1 tests/run-all chart`. Do not edit.\n";
 const OPERATOR: &str = "

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::helm::{EVERYTHING, files, read, render, yaml};
+use crate::helm::{EVERYTHING, render, yaml};
+use crate::support::{paths, read};
 
 #[test]
 fn the_service_monitor_and_the_scrape_config_agree_on_the_interval() {
@@ -57,7 +58,7 @@ dashboards: {enabled: true, labels: {chosen: ConfigMap}, annotations: {grafana_f
 #[test]
 fn each_dashboard_is_one_config_map() {
     let parse = |text: &str| serde_json::from_str::<Value>(text).unwrap();
-    let (objects, paths) = (render(EVERYTHING), files("dashboards", ".json"));
+    let (objects, paths) = (render(EVERYTHING), paths("dashboards", ".json"));
     let maps = objects.all("ConfigMap");
     assert_eq!(maps.len(), paths.len());
     for path in paths {

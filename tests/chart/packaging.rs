@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use crate::helm::{EVERYTHING, NAME, Objects, file, read, run, template, tool, yaml};
-use crate::support::project;
+use crate::helm::{EVERYTHING, NAME, Objects, run, template, tool, yaml};
+use crate::support::{project, read, temporary_file};
 
 #[test]
 fn helm_lint_finds_nothing() {
     for values in ["", EVERYTHING, "{replicas: 2, namespaces: [a, b], emitEvents: true, resolveOwners: true}"]
     {
-        let values = file(values);
+        let values = temporary_file(values);
         let mut lint = tool("helm");
         run(lint.args(["lint", "--strict", "-f"]).arg(values.path()).arg(project("deploy/chart"))).unwrap();
     }

@@ -2,14 +2,14 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::helm::{Objects, file, files, read, render, run, tool, yaml};
-use crate::support::project;
+use crate::helm::{Objects, render, run, tool, yaml};
+use crate::support::{paths, project, read, temporary_file};
 
 const CRASHING: &str = "KubeLifecycleContainerCrashing";
 
 fn shipped() -> Value {
     let groups = |path| yaml(&read(path))["groups"].as_array().unwrap().clone();
-    json!({"groups": files("alerts", ".rules.yaml").into_iter().flat_map(groups).collect::<Vec<_>>()})
+    json!({"groups": paths("alerts", ".rules.yaml").into_iter().flat_map(groups).collect::<Vec<_>>()})
 }
 
 fn rules(spec: &Value) -> Vec<Value> {
@@ -26,7 +26,7 @@ fn for_each(rules: &[Value], setting: &Value) -> Map<String, Value> {
 fn rendered(mut settings: Value) -> Value {
     settings["enabled"] = true.into();
     let spec = render(&json!({"prometheusRule": settings}).to_string()).one("PrometheusRule")["spec"].clone();
-    let saved = file(&spec.to_string());
+    let saved = temporary_file(&spec.to_string());
     run(tool("promtool").args(["check", "rules", "--lint-fatal"]).arg(saved.path())).unwrap();
     spec
 }

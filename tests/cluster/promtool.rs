@@ -4,7 +4,7 @@ use std::fs::File;
 use std::process::Command;
 
 use crate::harness::output;
-use crate::support::{binary, project};
+use crate::support::{binary, paths, temporary_file};
 
 #[track_caller]
 pub fn check(exposition: &str) {
@@ -12,8 +12,7 @@ pub fn check(exposition: &str) {
         exposition.contains("\nkube_lifecycle_container_exits_total{"),
         "nothing to check:\n{exposition}"
     );
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, exposition).unwrap();
+    let file = temporary_file(exposition);
     let mut promtool = Command::new("promtool");
     if let Err(findings) = output(promtool.args(["check", "metrics"]).stdin(File::open(&file).unwrap())) {
         panic!("{findings}");
@@ -22,11 +21,8 @@ pub fn check(exposition: &str) {
 
 #[test]
 fn promtool_finds_nothing_in_the_replay_of_any_recording() {
-    let recordings: Vec<_> =
-        project("tests/data/recordings").read_dir().unwrap().map(Result::unwrap).collect();
-    assert!(!recordings.is_empty());
-    for recording in recordings {
-        let file = recording.path().join("watch.jsonl.gz");
+    for recording in paths("tests/data/recordings", "") {
+        let file = recording.join("watch.jsonl.gz");
         check(&output(binary().args(["replay", "--output", "metrics"]).arg(file)).unwrap());
     }
 }

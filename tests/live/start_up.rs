@@ -4,7 +4,7 @@ use std::net::TcpListener;
 use std::process::Command;
 
 use crate::support::objects::{Pod, SECRET};
-use crate::support::{ApiServer, Exporter, Fault, Process, Verb, binary};
+use crate::support::{ApiServer, Exporter, Fault, Process, Verb, binary, temporary_file};
 
 #[track_caller]
 fn refuses(command: &mut Command, code: i32, advice: &str) -> String {
@@ -23,8 +23,7 @@ fn with_no_kubeconfig_the_demo_is_suggested() {
 
 #[test]
 fn a_bad_kubeconfig_is_named_but_not_quoted() {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, format!("users:\n- name: a\n  user: {{token: {SECRET}]\n")).unwrap();
+    let file = temporary_file(&format!("users:\n- name: a\n  user: {{token: {SECRET}]\n"));
     let advice = format!("cannot read the kubeconfig {}", file.path().display());
     assert!(!refuses(binary().arg("--kubeconfig").arg(file.path()), 1, &advice).contains(SECRET));
     refuses(

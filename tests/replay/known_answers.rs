@@ -1,18 +1,14 @@
 //! Every case and recording under `tests/data` gives the answers that are stored beside it.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use crate::support::project;
-use crate::{json_lines, metrics, read};
-
-fn entries(folder: &str) -> Vec<PathBuf> {
-    std::fs::read_dir(project(folder)).unwrap().map(|entry| entry.unwrap().path()).collect()
-}
+use crate::support::{paths, read};
+use crate::{json_lines, metrics};
 
 /// A misspelt metric would sum to 0, and so pass an expectation of 0.
 fn check(stream: &Path, expected: &str) -> Option<String> {
-    let reference = read(&project("docs/metrics.md"));
+    let reference = read("docs/metrics.md");
     for line in expected.lines().filter(|line| !line.starts_with('#')) {
         let name = line.split(['{', ' ']).next().unwrap().trim_end_matches("_sum").trim_end_matches("_count");
         assert!(reference.contains(&format!("`kube_lifecycle_{name}`")), "there is no metric {name}");
@@ -24,7 +20,7 @@ fn check(stream: &Path, expected: &str) -> Option<String> {
 /// What containerd saw: every run ended once, and started once unless it could not.
 fn runtime_account(recording: &Path) -> String {
     let mut counts = BTreeMap::<String, u32>::new();
-    for run in json_lines(read(&recording.join("runtime.jsonl")).as_bytes()) {
+    for run in json_lines(read(recording.join("runtime.jsonl")).as_bytes()) {
         let labels = format!("{{namespace={},container={}}}", run["namespace"], run["container"]);
         *counts.entry(format!("container_starts_total{labels}")).or_default() +=
             u32::from(!run["started"].is_null());
@@ -35,18 +31,17 @@ fn runtime_account(recording: &Path) -> String {
 
 #[test]
 fn every_case_gives_its_answers() {
-    let cases: Vec<_> =
-        entries("tests/data/cases").into_iter().filter(|path| path.extension().unwrap() == "jsonl").collect();
+    let cases = paths("tests/data/cases", ".jsonl");
     let faults: Vec<_> =
-        cases.iter().filter_map(|case| check(case, &read(&case.with_extension("expect")))).collect();
+        cases.iter().filter_map(|case| check(case, &read(case.with_extension("expect")))).collect();
     assert!(cases.len() >= 16 && faults.is_empty(), "{}", faults.join("\n"));
 }
 
 #[test]
 fn every_recording_agrees_with_its_answers_and_with_containerd() {
-    let recordings = entries("tests/data/recordings");
+    let recordings = paths("tests/data/recordings", "");
     let faults = recordings.iter().filter_map(|folder| {
-        check(&folder.join("watch.jsonl.gz"), &(read(&folder.join("expect")) + &runtime_account(folder)))
+        check(&folder.join("watch.jsonl.gz"), &(read(folder.join("expect")) + &runtime_account(folder)))
     });
     let faults: Vec<_> = faults.collect();
     assert!(recordings.len() >= 5 && faults.is_empty(), "{}", faults.join("\n"));

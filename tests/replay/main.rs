@@ -8,7 +8,6 @@ mod outputs;
 mod support;
 
 use std::io::{BufRead, BufReader, Write};
-use std::path::Path;
 
 use serde_json::Value;
 use support::{Metrics, binary, project};
@@ -50,10 +49,6 @@ fn case(name: &str) -> Vec<u8> {
 
 fn json_lines(input: impl std::io::Read) -> Vec<Value> {
     BufReader::new(input).lines().map(|line| serde_json::from_str(&line.unwrap()).unwrap()).collect()
-}
-
-fn read(path: &Path) -> String {
-    std::fs::read_to_string(path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
 }
 
 fn gzip(bytes: &[u8]) -> Vec<u8> {

@@ -3,7 +3,7 @@
 use std::process::Stdio;
 
 use crate::support::objects::Pod;
-use crate::support::{binary, project};
+use crate::support::{binary, project, read};
 use crate::{case, json_lines, recording, replay};
 
 /// The rows under a title, with single spaces between their cells.
@@ -57,7 +57,7 @@ fn missed_runs_are_one_record_with_a_count() {
 
 #[test]
 fn every_field_and_kind_of_a_record_is_documented() {
-    let manual = crate::read(&project("docs/feed.md"));
+    let manual = read("docs/feed.md");
     let files = [recording("1.34"), case("restart-count-jumps"), case("oom-reported-late")];
     let records =
         files.iter().flat_map(|file| json_lines(replay(&["--output=json"], &[file]).stdout.as_bytes()));

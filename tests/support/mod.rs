@@ -3,19 +3,28 @@
 
 mod api_server;
 mod exporter;
+mod files;
+pub mod grafana;
 mod metrics;
 pub mod objects;
 
+use std::io::BufRead;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 pub use api_server::{ApiServer, Fault, Verb};
 pub use exporter::{Exporter, Lines, Process, Reply, binary, http_get};
+pub use files::{items, paths, read, temporary_file};
 pub use metrics::Metrics;
 
 /// A path in the checkout.
 pub fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// The request line and the headers, for a server that a test plays itself.
+pub fn request_head(input: impl BufRead) -> Vec<String> {
+    input.lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect()
 }
 
 /// Polls until `attempt` succeeds, and fails the test with its last error after `limit`.

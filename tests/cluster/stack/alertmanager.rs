@@ -1,6 +1,6 @@
 //! An Alertmanager that sends every alert to a webhook in this process.
 
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::process::Command;
 use std::sync::{Arc, Mutex};
@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex};
 use serde_json::{Value, json};
 
 use super::prometheus::Server;
+use crate::support::request_head;
 
 pub struct Alertmanager {
     server: Server,
@@ -48,8 +49,7 @@ impl Alertmanager {
 /// Answers one request, and gives its body.
 fn receive(mut stream: &TcpStream) -> Option<Value> {
     let mut reader = BufReader::new(stream);
-    let head: Vec<_> =
-        (&mut reader).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let head = request_head(&mut reader);
     let length = head.iter().find_map(|line| line.strip_prefix("Content-Length: "))?.parse().ok()?;
     let message = serde_json::from_reader(reader.take(length)).ok()?;
     stream.write_all(b"HTTP/1.1 204 No Content\r\nConnection: close\r\n\r\n").ok()?;

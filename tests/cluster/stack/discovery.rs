@@ -12,7 +12,7 @@ use tempfile::TempDir;
 
 use super::release::{INTERVAL, Release};
 use crate::harness::kubectl_command;
-use crate::support::project;
+use crate::support::read;
 
 /// Keeps a file of targets for each of a release's pods.
 pub struct Discovery {
@@ -83,7 +83,7 @@ impl Drop for Discovery {
 }
 
 fn shipped_job() -> Value {
-    let text = std::fs::read_to_string(project("deploy/scrape-config.yaml")).unwrap();
+    let text = read("deploy/scrape-config.yaml");
     serde_saphyr::from_str::<Value>(&text).unwrap()["scrape_configs"][0].take()
 }
 

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::dashboards::{Dashboard, Query, View};
+use super::dashboards::{Dashboard, Query};
 use super::discovery::Discovery;
 use super::prometheus::{Prometheus, number};
 use super::release::Release;
 use crate::harness::spec::{POLITE, container, crashing, glutton, once, pod, with};
 use crate::harness::{Namespace, PATIENCE, kubectl};
-use crate::support::eventually;
+use crate::support::grafana::{Variable, View, variables};
+use crate::support::{eventually, temporary_file};
 
 /// Every pod belongs to this one workload, so that its drill-down has something in each panel.
 const WORKLOAD: &str = "everything";
@@ -50,9 +51,8 @@ fn live_every_lifecycle(namespace: &Namespace) {
     ]);
     namespace.kubectl(&["delete", "--wait=false", "pod", "deaf", "stuck"]);
 
-    let eviction = tempfile::NamedTempFile::new().unwrap();
     let body = json!({"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": "evicted"}});
-    std::fs::write(&eviction, body.to_string()).unwrap();
+    let eviction = temporary_file(&body.to_string());
     let path = format!("/api/v1/namespaces/{}/pods/evicted/eviction", namespace.name);
     kubectl(&["create", "--raw", &path, "-f", eviction.path().to_str().unwrap()]);
 }
@@ -131,7 +131,9 @@ fn every_dashboard_query_returns_data_and_one_replicas_numbers() {
     each_passes(of_workloads.collect(), |query| equals_one_replica(&prometheus, &view, query));
 
     let choices = json!({"cluster": ["east"], "namespace": [shop.name], "workload": [WORKLOAD]});
-    for (selector, label) in dashboards.iter().flat_map(Dashboard::variables) {
+    for Variable { selector, label, .. } in
+        dashboards.iter().flat_map(|dashboard| variables(&dashboard.model))
+    {
         let values = prometheus.api(&format!("label/{label}/values"), &[("match[]", &view.fill(selector))]);
         assert_eq!(values.unwrap(), choices[label], "the choices for {label}");
     }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::harness::spec::with;
 use crate::harness::{Namespace, PATIENCE, kubeconfig, kubectl, output, publish_exporter_image};
-use crate::support::{Metrics, eventually, http_get, project};
+use crate::support::{Metrics, eventually, http_get, project, temporary_file};
 
 pub const NAME: &str = "kube-lifecycle-exporter";
 pub const REGISTRY: &str = "localhost:5000";
@@ -36,8 +36,7 @@ impl Release {
 
     /// Runs a Helm command with the chart and the values that it was installed with.
     pub fn helm(&self, arguments: &[&str]) -> String {
-        let values = tempfile::NamedTempFile::new().unwrap();
-        std::fs::write(&values, self.values.to_string()).unwrap();
+        let values = temporary_file(&self.values.to_string());
         let mut command = self.helm_command();
         command.args(arguments).arg(NAME).arg(project("deploy/chart")).arg("-f").arg(values.path());
         output(&mut command).unwrap_or_else(|error| panic!("{error}"))

@@ -2,12 +2,13 @@
 
 use serde_json::{Value, json};
 
-use super::dashboards::{Dashboard, View};
+use super::dashboards::Dashboard;
 use super::discovery::Discovery;
 use super::prometheus::Prometheus;
 use super::release::{Release, replica};
 use crate::harness::spec::{POLITE, container, pod, with};
 use crate::harness::{Namespace, Runtime};
+use crate::support::grafana::View;
 
 const WAITING: &str = r#"kube_lifecycle_containers_waiting{reason="CreateContainerConfigError"}"#;
 

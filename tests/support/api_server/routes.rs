@@ -1,6 +1,6 @@
 //! Answers one request a connection, in HTTP/1.1 written by hand so that it can be broken at will.
 
-use std::io::{self, BufRead, BufReader, BufWriter, Write};
+use std::io::{self, BufReader, BufWriter, Write};
 use std::net::TcpStream;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use serde_json::json;
 
 use super::{Change, Fault, Objects, Request, Shared, State, Verb};
+use crate::support::request_head;
 
 struct Call<'a> {
     shared: &'a Shared,
@@ -21,8 +22,7 @@ struct Call<'a> {
 pub fn serve(shared: &Shared, stream: TcpStream) -> io::Result<()> {
     stream.set_nodelay(true)?;
     let mut input = BufReader::new(stream.try_clone()?);
-    let head: Vec<_> =
-        (&mut input).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let head = request_head(&mut input);
     let words: Vec<_> = head.first().map_or("", String::as_str).split(' ').collect();
     let [method, target, _] = words[..] else { return Ok(()) };
     let (path, query) = target.split_once('?').unwrap_or((target, ""));
