@@ -5,8 +5,13 @@
 #[path = "../tests/support/mod.rs"]
 mod support;
 
+#[expect(dead_code, reason = "each benchmark uses its own part")]
+#[path = "cost/meter.rs"]
+mod meter;
+
 use std::time::{Duration, Instant};
 
+use meter::Meter;
 use serde_json::{Value, json};
 use support::objects::{Pod, time};
 use support::{ApiServer, Exporter, eventually};
@@ -33,25 +38,12 @@ fn main() {
     println!("\nMemory at the end: {:.2}× that after the first fifth.", memory[4] / memory[0]);
 }
 
-/// A field of `/proc/PID/status`, in MiB.
-fn memory(exporter: &Exporter, field: &str) -> f64 {
-    let status = std::fs::read_to_string(format!("/proc/{}/status", exporter.process.child.id())).unwrap();
-    let line = status.lines().find(|line| line.starts_with(field)).unwrap();
-    line.split_whitespace().nth(1).unwrap().parse::<f64>().unwrap() / 1024.0
-}
-
-fn cpu(exporter: &Exporter) -> f64 {
-    let id = exporter.process.child.id().try_into().unwrap();
-    let stat = procfs::process::Process::new(id).unwrap().stat().unwrap();
-    (stat.utime + stat.stime) as f64 / procfs::ticks_per_second() as f64
-}
-
 /// Scraping a large exporter over and over would be most of its work, so wait until it is idle.
-fn settle(exporter: &Exporter) {
+fn settle(meter: &Meter) {
     eventually(Duration::from_secs(600), || {
-        let before = cpu(exporter);
+        let before = meter.cpu_seconds();
         std::thread::sleep(Duration::from_millis(200));
-        (cpu(exporter) == before).then_some(()).ok_or("it is still busy".into())
+        (meter.cpu_seconds() == before).then_some(()).ok_or("it is still busy".into())
     });
 }
 
@@ -98,18 +90,19 @@ fn hold(pods: usize) -> [f64; 3] {
     api.compact();
     let start = Instant::now();
     let exporter = Exporter::start(&mut api.command(&[])).ready();
+    let meter = Meter::of(&exporter.process.child);
     let (to_ready, cpu_to_ready, memory_when_ready) =
-        (start.elapsed().as_secs_f64(), cpu(&exporter), memory(&exporter, "VmRSS"));
+        (start.elapsed().as_secs_f64(), meter.cpu_seconds(), meter.resident_mib());
 
     (0..pods).for_each(|number| api.put(production_pod(number, 1, &created)));
-    settle(&exporter);
+    settle(&meter);
     api.gap(|| api.delete(production_pod(0, 1, &created)));
     eventually(Duration::from_secs(600), || {
         let watching =
             exporter.process.stderr.all().iter().filter(|line| line.contains("watching pods")).count();
         (watching > 1).then_some(()).ok_or("no relist".into())
     });
-    settle(&exporter);
+    settle(&meter);
     let metrics = exporter.reaches(&format!(
         "container_starts_total {pods}\ncontainer_exits_total{{exit_code=\"1\"}} {pods}\ncontainer_exits_total {}
         pod_deletions_total 1\nimage_pulls_total 0\nexporter_relists_total 2\nexporter_watch_up 2",
@@ -118,7 +111,7 @@ fn hold(pods: usize) -> [f64; 3] {
 
     let start = Instant::now();
     exporter.get("/metrics", &[("Accept-Encoding", "gzip")]);
-    let (scrape, cpu, peak) = (start.elapsed().as_secs_f64(), cpu(&exporter), memory(&exporter, "VmHWM"));
+    let (scrape, cpu, peak) = (start.elapsed().as_secs_f64(), meter.cpu_seconds(), meter.peak_mib());
     println!(
         "| {pods} | {to_ready:.1} s | {cpu_to_ready:.1} s | {memory_when_ready:.0} MiB | {cpu:.1} s | {peak:.0} MiB | {} | {scrape:.2} s |",
         metrics.sum("exporter_series")
@@ -131,6 +124,7 @@ fn hold(pods: usize) -> [f64; 3] {
 fn churn(pods: usize) -> Vec<f64> {
     let api = ApiServer::start();
     let exporter = api.exporter(&[]);
+    let meter = Meter::of(&exporter.process.child);
     let mut passed = 0;
     let mut pass = || {
         let pod = Pod::new(&format!("job-{passed}-x7k2p")).owned_by("Job", &format!("job-{passed}"));
@@ -144,7 +138,7 @@ fn churn(pods: usize) -> Vec<f64> {
     };
     let fifths = (1..=5).map(|fifth| {
         (0..pods / 5).for_each(|_| pass());
-        settle(&exporter);
+        settle(&meter);
         let passed = pods / 5 * fifth;
         let counters = [
             "container_starts_total",
@@ -155,7 +149,7 @@ fn churn(pods: usize) -> Vec<f64> {
         ];
         let metrics = exporter.reaches(&counters.map(|name| format!("{name} {passed}\n")).concat());
         api.compact();
-        let memory = memory(&exporter, "VmRSS");
+        let memory = meter.resident_mib();
         println!("| {passed} | {memory:.0} MiB | {} |", metrics.sum("exporter_series"));
         memory
     });

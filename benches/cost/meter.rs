@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
+use std::process::Child;
 use std::time::{Duration, Instant};
 
 use procfs::process::Process;
@@ -17,6 +18,10 @@ pub struct Meter(Process);
 impl Meter {
     pub fn new(proc_folder: PathBuf) -> Self {
         Self(Process::new_with_root(proc_folder).unwrap())
+    }
+
+    pub fn of(child: &Child) -> Self {
+        Self::new(format!("/proc/{}", child.id()).into())
     }
 
     pub fn is_alive(&self) -> bool {

@@ -50,7 +50,7 @@ impl Subject {
     }
 
     fn new(process: Process, address: String) -> Self {
-        Self { meter: Meter::new(format!("/proc/{}", process.child.id()).into()), process, address }
+        Self { meter: Meter::of(&process.child), process, address }
     }
 
     fn scrape(&self) -> Result<Vec<u8>, String> {
