@@ -64,6 +64,8 @@ struct Shown<'a> {
     started: Option<Time>,
     exit: Option<&'a Terminated>,
     restart_count: i32,
+    /// It is some run before the newest, so its count is at most that. Those between may have been removed.
+    is_superseded: bool,
 }
 
 impl<'a> Shown<'a> {
@@ -78,15 +80,21 @@ impl<'a> Shown<'a> {
             started: exit.started,
             exit: Some(exit),
             restart_count,
+            is_superseded: false,
         })
     }
 
     fn current(status: &'a Container) -> Option<Self> {
         let (id, restart_count) = (status.id.as_deref(), status.restart_count);
         match status.state {
-            State::Running(started) => {
-                Some(Self { identity: Identity::new(id, started), id, started, exit: None, restart_count })
-            }
+            State::Running(started) => Some(Self {
+                identity: Identity::new(id, started),
+                id,
+                started,
+                exit: None,
+                restart_count,
+                is_superseded: false,
+            }),
             State::Terminated(ref exit) => Self::ended(exit, id, restart_count),
             State::Waiting(_) | State::Unreported => None,
         }
@@ -97,7 +105,8 @@ impl<'a> Shown<'a> {
         // In back-off the status still carries the ID and the count of the run that it waits after.
         let is_newest =
             matches!(status.state, State::Waiting(_)) && (status.id.is_none() || status.id == exit.id);
-        Self::ended(exit, None, status.restart_count.saturating_sub(i32::from(!is_newest)).max(0))
+        let run = Self::ended(exit, None, status.restart_count.saturating_sub(i32::from(!is_newest)).max(0))?;
+        Some(Self { is_superseded: !is_newest, ..run })
     }
 }
 
@@ -154,11 +163,9 @@ impl Runs {
         match current {
             Some(run) => {
                 if current_is_new && self.position(run).is_none() {
-                    // What `lastState` holds came directly before; a made-up one may never have run.
-                    let proven = match previous {
-                        Some(_) => 0,
-                        None => run.restart_count.saturating_sub(i32::from(status.last.is_some())),
-                    };
+                    // A made-up termination in `lastState` may never have run.
+                    let made_up = status.last.is_some() && previous.is_none();
+                    let proven = run.restart_count.saturating_sub(i32::from(made_up));
                     self.lose(true, pod, emit);
                     self.follow_image(status, pools);
                     self.begin(run, proven, pod, emit);
@@ -206,11 +213,13 @@ impl Runs {
     }
 
     /// Whether it ended before the latest run by both its time and its count, so that it was
-    /// accounted for, though never shown. Either alone can go back.
+    /// accounted for, though never shown or since forgotten. Either alone can go back.
     fn is_past(&self, shown: Shown) -> bool {
         let latest = self.runs.last().and_then(|run| run.identity.time);
         let is_earlier = shown.identity.time.zip(latest).is_some_and(|(time, latest)| time < latest);
-        shown.exit.is_some() && is_earlier && shown.restart_count < self.accounted
+        let lingers =
+            shown.is_superseded && (shown.restart_count == self.accounted || self.runs.len() == REMEMBERED);
+        shown.exit.is_some() && is_earlier && (shown.restart_count < self.accounted || lingers)
     }
 
     /// Counts a new run, after those that its restart count proves were missed.

@@ -26,7 +26,7 @@ fn each_run_of_a_restarting_container_is_printed_once() {
             let records = records(feed, transition);
             // The kubelet can skip a run altogether, and then the record has a count and no ID.
             let counted: u64 = records.iter().map(|record| record["count"].as_u64().unwrap_or(1)).sum();
-            assert_eq!(counted, 5, "{records:#?}");
+            assert_eq!(counted, 5, "{transition} in {:#?}, of {runs:?}", feed.all());
             let mut unseen = runs.clone();
             for id in records.iter().filter_map(|record| record["container_id"].as_str()) {
                 let at = unseen.iter().position(|run| run == id);

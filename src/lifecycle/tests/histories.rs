@@ -32,6 +32,8 @@ struct History {
     runs: Vec<End>,
     /// The last run is cut off by a forced deletion, so its end never shows.
     forced: bool,
+    /// The runs that the runtime has removed by the next one, whose `lastState` then shows an older run or none.
+    removed: Vec<bool>,
 }
 
 impl History {
@@ -50,7 +52,8 @@ impl History {
             vec![base.clone(), base.waiting(0, "ContainerCreating").with_container(|c| c.id = None)];
         for (run, end) in (0..).zip(&self.runs) {
             let is_last = run as usize + 1 == self.runs.len();
-            let after_previous = if run > 0 { base.after(self.termination(run - 1)) } else { base.clone() };
+            let previous = (0..run).rfind(|&earlier| !self.removed[earlier as usize]);
+            let after_previous = previous.map_or(base.clone(), |run| base.after(self.termination(run)));
             if !matches!(end, End::NeverStarted) {
                 states.push(after_previous.running(run));
                 if is_last && self.forced {
@@ -70,7 +73,8 @@ impl History {
 
 fn history() -> impl Strategy<Value = History> {
     let end = prop_oneof![4 => prop::sample::select(vec![0, 1, 137, 143]).prop_map(End::Code), 1 => Just(End::Oom), 1 => Just(End::NeverStarted)];
-    (vec(end, 1..8), any::<bool>()).prop_map(|(runs, forced)| History { runs, forced })
+    (vec(end, 1..8), any::<bool>(), vec(prop::bool::weighted(0.4), 7))
+        .prop_map(|(runs, forced, removed)| History { runs, forced, removed })
 }
 
 fn view() -> impl Strategy<Value = View> {

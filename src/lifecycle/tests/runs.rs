@@ -28,6 +28,36 @@ fn a_missed_run_that_shows_later_is_not_counted_again() {
 }
 
 #[test]
+fn a_run_between_the_two_that_a_status_shows_is_missed_and_not_lost() {
+    let web = pod("web");
+    let mut story = Story::new();
+    story.see(&web.running(0)).see(&web.exited(2, 3).after(exit(0, 1)));
+    story.see(&web.running(4).after(exit(3, 2)));
+    assert_eq!(story.runs(), "start, 1 error, missed 1, restart, 3 error, restart, 2 error, restart");
+}
+
+#[test]
+fn an_old_run_that_lingers_in_the_status_counts_once() {
+    let (web, mut story) = (pod("web"), Story::new());
+    for run in [1, 2, 3, 4, 6] {
+        story.see(&web.exited(run, 3).after(exit(0, 1)));
+    }
+    let again = "restart, 3 error";
+    assert_eq!(
+        story.runs(),
+        format!("start, 1 error, {again}, {again}, {again}, {again}, missed 1, {again}")
+    );
+}
+
+#[test]
+fn a_run_that_only_last_state_shows_keeps_its_code_though_the_clock_went_back() {
+    let web = pod("web");
+    let mut story = Story::from_baseline(&[web.running(9).with_container(|c| c.restart_count = 0)], &[]);
+    story.see(&web.running(2).after(exit(1, 3)));
+    assert_eq!(story.runs(), "? unknown, restart, 3 error, restart");
+}
+
+#[test]
 fn a_restart_count_that_rises_with_no_start_proves_no_run() {
     let web = pod("web");
     let no_container = |count| web.waiting(count, "CreateContainerError").with_container(|c| c.id = None);
