@@ -22,11 +22,19 @@ fn each_run_of_a_restarting_container_is_printed_once() {
     assert_eq!(runs.len(), 5);
     for feed in [&tail.stdout, &server.process.stdout] {
         feed.wait_for(r#""deleted""#);
+        // Runs that the kubelet skips have no `started`, and one `exited` with a count and no ID.
+        let skipped: u64 = records(feed, "exited").iter().filter_map(|record| record["count"].as_u64()).sum();
         for transition in ["started", "exited"] {
             let records = records(feed, transition);
-            // The kubelet can skip a run altogether, and then the record has a count and no ID.
+            let shown = records.iter().filter(|record| record["container_id"].is_string()).count() as u64;
             let counted: u64 = records.iter().map(|record| record["count"].as_u64().unwrap_or(1)).sum();
-            assert_eq!(counted, 5, "{transition} in {:#?}, of {runs:?}", feed.all());
+            let expected = if transition == "started" { 5 - skipped } else { 5 };
+            assert_eq!(
+                (shown + skipped, counted),
+                (5, expected),
+                "{transition} in {:#?}, of {runs:?}",
+                feed.all()
+            );
             let mut unseen = runs.clone();
             for id in records.iter().filter_map(|record| record["container_id"].as_str()) {
                 let at = unseen.iter().position(|run| run == id);
