@@ -16,18 +16,26 @@ use serde_json::{Value, json};
 use support::objects::{Pod, time};
 use support::{ApiServer, Exporter, eventually};
 
-const PULLED: &str = "Successfully pulled image \"reg.example/app:1\" in 1.5s (2s including waiting)";
+const PULLED: &str =
+    "Successfully pulled image \"reg.example/app:1\" in 1.5s (2s including waiting)";
 
 fn main() {
     let mut sizes = std::env::args().filter_map(|argument| argument.parse::<usize>().ok());
-    let (pods, short_lived) = (sizes.next().unwrap_or(150_000), sizes.next().unwrap_or(1_000_000));
+    let (pods, short_lived) = (
+        sizes.next().unwrap_or(150_000),
+        sizes.next().unwrap_or(1_000_000),
+    );
 
     println!(
         "| Pods | To ready | CPU to ready | Memory when ready | CPU in all | Peak memory | Series | Scrape |"
     );
     println!("|---|---|---|---|---|---|---|---|");
     let [quarter, _, whole] = [pods / 4, pods / 2, pods].map(hold);
-    let growth: Vec<_> = whole.iter().zip(quarter).map(|(whole, quarter)| whole / quarter).collect();
+    let growth: Vec<_> = whole
+        .iter()
+        .zip(quarter)
+        .map(|(whole, quarter)| whole / quarter)
+        .collect();
     println!(
         "\nFour times the pods: {:.1}× the time to ready, {:.1}× the CPU, {:.1}× the peak memory.\n",
         growth[0], growth[1], growth[2]
@@ -35,7 +43,10 @@ fn main() {
 
     println!("| Pods that have passed | Memory | Series |\n|---|---|---|");
     let memory = churn(short_lived);
-    println!("\nMemory at the end: {:.2}× that after the first fifth.", memory[4] / memory[0]);
+    println!(
+        "\nMemory at the end: {:.2}× that after the first fifth.",
+        memory[4] / memory[0]
+    );
 }
 
 /// Scraping a large exporter over and over would be most of its work, so wait until it is idle.
@@ -43,13 +54,18 @@ fn settle(meter: &Meter) {
     eventually(Duration::from_secs(600), || {
         let before = meter.cpu_seconds();
         std::thread::sleep(Duration::from_millis(200));
-        (meter.cpu_seconds() == before).then_some(()).ok_or("it is still busy".into())
+        (meter.cpu_seconds() == before)
+            .then_some(())
+            .ok_or("it is still busy".into())
     });
 }
 
 /// About 4 KB: two containers, ten pods a Deployment, 200 a namespace, 30 a node.
 fn production_pod(number: usize, restarts: u32, created: &str) -> Pod {
-    let (owner, names) = (format!("application-{}-7d644695c9", number / 10), ["app", "proxy"]);
+    let (owner, names) = (
+        format!("application-{}-7d644695c9", number / 10),
+        ["app", "proxy"],
+    );
     let env: Vec<_> = (0..20)
         .map(|n| json!({"name": format!("SETTING_{n}"), "value": format!("value-of-setting-{n}")}))
         .collect();
@@ -62,8 +78,14 @@ fn production_pod(number: usize, restarts: u32, created: &str) -> Pod {
         json!({"name": names[index], "containerID": id(run), "restartCount": run,
             "state": {"running": {"startedAt": created}}, "lastState": {"terminated": last}})
     };
-    let conditions = ["PodReadyToStartContainers", "Initialized", "Ready", "ContainersReady", "PodScheduled"]
-        .map(|kind| json!({"type": kind, "status": "True", "lastTransitionTime": created}));
+    let conditions = [
+        "PodReadyToStartContainers",
+        "Initialized",
+        "Ready",
+        "ContainersReady",
+        "PodScheduled",
+    ]
+    .map(|kind| json!({"type": kind, "status": "True", "lastTransitionTime": created}));
     Pod(json!({
         "apiVersion": "v1",
         "kind": "Pod",
@@ -91,15 +113,23 @@ fn hold(pods: usize) -> [f64; 3] {
     let start = Instant::now();
     let exporter = Exporter::start(&mut api.command(&[])).ready();
     let meter = Meter::of(&exporter.process.child);
-    let (to_ready, cpu_to_ready, memory_when_ready) =
-        (start.elapsed().as_secs_f64(), meter.cpu_seconds(), meter.resident_mib());
+    let (to_ready, cpu_to_ready, memory_when_ready) = (
+        start.elapsed().as_secs_f64(),
+        meter.cpu_seconds(),
+        meter.resident_mib(),
+    );
 
     (0..pods).for_each(|number| api.put(production_pod(number, 1, &created)));
     settle(&meter);
     api.gap(|| api.delete(production_pod(0, 1, &created)));
     eventually(Duration::from_secs(600), || {
-        let watching =
-            exporter.process.stderr.all().iter().filter(|line| line.contains("watching pods")).count();
+        let watching = exporter
+            .process
+            .stderr
+            .all()
+            .iter()
+            .filter(|line| line.contains("watching pods"))
+            .count();
         (watching > 1).then_some(()).ok_or("no relist".into())
     });
     settle(&meter);
@@ -111,7 +141,11 @@ fn hold(pods: usize) -> [f64; 3] {
 
     let start = Instant::now();
     exporter.get("/metrics", &[("Accept-Encoding", "gzip")]);
-    let (scrape, cpu, peak) = (start.elapsed().as_secs_f64(), meter.cpu_seconds(), meter.peak_mib());
+    let (scrape, cpu, peak) = (
+        start.elapsed().as_secs_f64(),
+        meter.cpu_seconds(),
+        meter.peak_mib(),
+    );
     println!(
         "| {pods} | {to_ready:.1} s | {cpu_to_ready:.1} s | {memory_when_ready:.0} MiB | {cpu:.1} s | {peak:.0} MiB | {} | {scrape:.2} s |",
         metrics.sum("exporter_series")
@@ -127,7 +161,8 @@ fn churn(pods: usize) -> Vec<f64> {
     let meter = Meter::of(&exporter.process.child);
     let mut passed = 0;
     let mut pass = || {
-        let pod = Pod::new(&format!("job-{passed}-x7k2p")).owned_by("Job", &format!("job-{passed}"));
+        let pod =
+            Pod::new(&format!("job-{passed}-x7k2p")).owned_by("Job", &format!("job-{passed}"));
         let pod = pod.set("metadata.namespace", format!("team-{}", passed % 10));
         let events: [Value; 2] = [pod.pull_failed(1), pod.event("Pulled", PULLED, 1)];
         api.put(pod.running(0));
@@ -150,7 +185,10 @@ fn churn(pods: usize) -> Vec<f64> {
         let metrics = exporter.reaches(&counters.map(|name| format!("{name} {passed}\n")).concat());
         api.compact();
         let memory = meter.resident_mib();
-        println!("| {passed} | {memory:.0} MiB | {} |", metrics.sum("exporter_series"));
+        println!(
+            "| {passed} | {memory:.0} MiB | {} |",
+            metrics.sum("exporter_series")
+        );
         memory
     });
     fifths.collect()

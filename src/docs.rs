@@ -12,21 +12,30 @@ fn assert_current(page: &str, generated: &str) {
     if std::env::var_os("UPDATE").is_some() {
         std::fs::write(path, current).unwrap();
     } else {
-        assert!(text == current, "docs/{page} is stale: run UPDATE=1 cargo test");
+        assert!(
+            text == current,
+            "docs/{page} is stale: run UPDATE=1 cargo test"
+        );
     }
 }
 
 fn row(flag: &Arg) -> String {
     let takes_value = flag.get_action().takes_values();
-    let value = flag.get_value_names().filter(|_| takes_value).map(|names| names[0].to_string());
+    let value = flag
+        .get_value_names()
+        .filter(|_| takes_value)
+        .map(|names| names[0].to_string());
     let names = [
         flag.get_short().map(|short| format!("-{short},")),
         flag.get_long().map(|long| format!("--{long}")),
         value,
     ];
     let quoted = |text: &str| format!("`{text}`");
-    let defaults: Vec<_> =
-        flag.get_default_values().iter().map(|value| quoted(&value.to_string_lossy())).collect();
+    let defaults: Vec<_> = flag
+        .get_default_values()
+        .iter()
+        .map(|value| quoted(&value.to_string_lossy()))
+        .collect();
     let choices: Vec<_> = flag
         .get_possible_values()
         .iter()
@@ -37,8 +46,15 @@ fn row(flag: &Arg) -> String {
         "| `{}` | {} | {}{} |\n",
         names.into_iter().flatten().collect::<Vec<_>>().join(" "),
         defaults.join(", "),
-        flag.get_help().unwrap().to_string().replace("_other", "`_other`"),
-        if choices.is_empty() { String::new() } else { format!(". Values: {}", choices.join(", ")) },
+        flag.get_help()
+            .unwrap()
+            .to_string()
+            .replace("_other", "`_other`"),
+        if choices.is_empty() {
+            String::new()
+        } else {
+            format!(". Values: {}", choices.join(", "))
+        },
     )
 }
 
@@ -48,9 +64,14 @@ fn section(command: &Command, server: Option<&Command>) -> String {
         server.is_some_and(|server| server.get_arguments().any(|other| row(other) == row(flag)))
     };
     let (shared, own): (Vec<_>, Vec<_>) = command.get_arguments().partition(is_shared);
-    let title = server.map_or("The server (no command)".into(), |_| format!("`{}`", command.get_name()));
+    let title = server.map_or("The server (no command)".into(), |_| {
+        format!("`{}`", command.get_name())
+    });
     let rows: String = own.into_iter().map(row).collect();
-    let shared: Vec<_> = shared.iter().filter_map(|flag| Some(format!("`--{}`", flag.get_long()?))).collect();
+    let shared: Vec<_> = shared
+        .iter()
+        .filter_map(|flag| Some(format!("`--{}`", flag.get_long()?)))
+        .collect();
     let also = if shared.is_empty() {
         String::new()
     } else {
@@ -65,10 +86,15 @@ fn section(command: &Command, server: Option<&Command>) -> String {
 #[test]
 fn the_flag_reference_is_current() {
     let server = crate::cli::Cli::command();
-    let commands = server.get_subcommands().map(|command| section(command, Some(&server)));
+    let commands = server
+        .get_subcommands()
+        .map(|command| section(command, Some(&server)));
     assert_current(
         "flags.md",
-        &std::iter::once(section(&server, None)).chain(commands).collect::<Vec<_>>().join("\n"),
+        &std::iter::once(section(&server, None))
+            .chain(commands)
+            .collect::<Vec<_>>()
+            .join("\n"),
     );
 }
 

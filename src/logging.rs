@@ -30,7 +30,9 @@ pub fn start(level: Level, format: Format) -> std::io::Result<LossyWriter> {
     };
     let log = LossyWriter::spawn(std::io::stderr())?;
     let writer = log.clone();
-    let lines = tracing_subscriber::fmt::layer().with_target(false).with_writer(move || writer.clone());
+    let lines = tracing_subscriber::fmt::layer()
+        .with_target(false)
+        .with_writer(move || writer.clone());
     let lines = match format {
         Format::Text => lines.boxed(),
         Format::Json => lines.json().flatten_event(true).boxed(),

@@ -23,10 +23,16 @@ fn main() -> std::io::Result<ExitCode> {
     match (&result, format) {
         (Ok(()), _) => {}
         (Err(error), logging::Format::Json) => tracing::error!("{error:#}"),
-        (Err(error), logging::Format::Text) => log.write_all(format!("error: {error:#}\n").as_bytes())?,
+        (Err(error), logging::Format::Text) => {
+            log.write_all(format!("error: {error:#}\n").as_bytes())?
+        }
     }
     log.drain();
-    Ok(if result.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if result.is_ok() {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }
 
 /// A process that has lost any thread or task must be restarted, not left to serve stale numbers.

@@ -51,11 +51,23 @@ fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     // A shell's trap brings the cluster down on Ctrl-C too.
-    let script = r#"trap '"$0" down' EXIT; "$0" install >&2 && "$0" up --no-node && "$0" run "$@" --inside"#;
+    let script =
+        r#"trap '"$0" down' EXIT; "$0" install >&2 && "$0" up --no-node && "$0" run "$@" --inside"#;
     let mut shell = Command::new("bash");
-    shell.args(["-c", script]).arg(support::project("tests/cluster/cluster"));
-    shell.arg(std::env::current_exe().unwrap()).args(std::env::args_os().skip(1));
+    shell
+        .args(["-c", script])
+        .arg(support::project("tests/cluster/cluster"));
+    shell
+        .arg(std::env::current_exe().unwrap())
+        .args(std::env::args_os().skip(1));
     shell.env(harness::ALONE, "1");
-    shell.env("CLUSTER_DIR", std::env::temp_dir().join(format!("cluster-cost-{}", std::process::id())));
-    if shell.status().expect("cannot run bash").success() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    shell.env(
+        "CLUSTER_DIR",
+        std::env::temp_dir().join(format!("cluster-cost-{}", std::process::id())),
+    );
+    if shell.status().expect("cannot run bash").success() {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    }
 }

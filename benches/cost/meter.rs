@@ -35,12 +35,22 @@ impl Meter {
     }
 
     pub fn resident_mib(&self) -> f64 {
-        self.0.status().unwrap().vmrss.expect("the process has ended") as f64 / 1024.0
+        self.0
+            .status()
+            .unwrap()
+            .vmrss
+            .expect("the process has ended") as f64
+            / 1024.0
     }
 
     /// The kernel's high-water mark, which misses no spike.
     pub fn peak_mib(&self) -> f64 {
-        self.0.status().unwrap().vmhwm.expect("the process has ended") as f64 / 1024.0
+        self.0
+            .status()
+            .unwrap()
+            .vmhwm
+            .expect("the process has ended") as f64
+            / 1024.0
     }
 
     /// Waits until the process has used at most `share` of a core for a few seconds, and gives the moment
@@ -49,7 +59,11 @@ impl Meter {
         let start = Instant::now();
         let mut samples = VecDeque::from([(start, self.cpu_seconds())]);
         while samples[0].0.elapsed() < QUIET {
-            assert!(start.elapsed() < LIMIT, "process {} never came to rest", self.0.pid);
+            assert!(
+                start.elapsed() < LIMIT,
+                "process {} never came to rest",
+                self.0.pid
+            );
             std::thread::sleep(INTERVAL);
             let used = self.cpu_seconds();
             samples.push_back((Instant::now(), used));

@@ -29,7 +29,10 @@ pub struct Report {
 
 impl Report {
     pub fn new(setting: String) -> Self {
-        Self { setting, rows: Vec::new() }
+        Self {
+            setting,
+            rows: Vec::new(),
+        }
     }
 
     /// A target of `n` asks for at most one `n`th of the peer's figure.
@@ -40,7 +43,14 @@ impl Report {
             times => format!("{:.1}", times.recip()),
         };
         let target = target.map_or_else(String::new, |n| {
-            format!("1/{n}, {}", if ours * f64::from(n) <= peer { "met" } else { "**missed**" })
+            format!(
+                "1/{n}, {}",
+                if ours * f64::from(n) <= peer {
+                    "met"
+                } else {
+                    "**missed**"
+                }
+            )
         });
         self.rows.push(format!(
             "| {name} | {} | {} | {ratio} | {target} |",
@@ -53,7 +63,10 @@ impl Report {
 impl fmt::Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(out, "{}. The exporter's counts were exact.\n", self.setting)?;
-        writeln!(out, "| | kube-lifecycle-exporter | kube-state-metrics, best case | ratio | target |")?;
+        writeln!(
+            out,
+            "| | kube-lifecycle-exporter | kube-state-metrics, best case | ratio | target |"
+        )?;
         writeln!(out, "|---|---:|---:|---:|---|")?;
         self.rows.iter().try_for_each(|row| writeln!(out, "{row}"))
     }

@@ -23,7 +23,14 @@ fn load(arguments: &[&str]) {
 pub fn lose_a_pod_in_a_restart() {
     stop_part("apiserver");
     let etcdctl = |arguments: &[&str]| output(Command::new("etcdctl").args(arguments)).unwrap();
-    let key = etcdctl(&["get", "/registry/pods/", "--prefix", "--keys-only", "--limit", "1"]);
+    let key = etcdctl(&[
+        "get",
+        "/registry/pods/",
+        "--prefix",
+        "--keys-only",
+        "--limit",
+        "1",
+    ]);
     etcdctl(&["del", key.trim()]);
     start_part("apiserver");
     eventually(LIMIT, || try_kubectl(&["get", "--raw", "/readyz"]));
@@ -31,7 +38,12 @@ pub fn lose_a_pod_in_a_restart() {
 
 /// The API server, as the cluster's own `/proc` shows it.
 pub fn meter() -> Meter {
-    let pid = |part| std::fs::read_to_string(directory().join("pid").join(part)).unwrap().trim().to_owned();
+    let pid = |part| {
+        std::fs::read_to_string(directory().join("pid").join(part))
+            .unwrap()
+            .trim()
+            .to_owned()
+    };
     Meter::new(format!("/proc/{}/root/proc/{}", pid("unshare"), pid("apiserver")).into())
 }
 

@@ -18,10 +18,25 @@ pub fn measure(options: &Options) -> Report {
     let subjects = first_sync(options, &mut report);
     rest(&subjects, options.rest, "memory at rest", &mut report);
     let relists = crashes(&subjects, pods, &mut report);
-    rest(&subjects, options.rest, "memory at rest after the crashes", &mut report);
-    report.add("peak memory before the relist", Unit::Mebibytes, peaks(&subjects), Some(15));
+    rest(
+        &subjects,
+        options.rest,
+        "memory at rest after the crashes",
+        &mut report,
+    );
+    report.add(
+        "peak memory before the relist",
+        Unit::Mebibytes,
+        peaks(&subjects),
+        Some(15),
+    );
     relist(&subjects, pods, relists);
-    report.add("peak memory through a relist", Unit::Mebibytes, peaks(&subjects), Some(15));
+    report.add(
+        "peak memory through a relist",
+        Unit::Mebibytes,
+        peaks(&subjects),
+        Some(15),
+    );
     report
 }
 
@@ -33,17 +48,35 @@ fn first_sync(options: &Options, report: &mut Report) -> [Subject; 2] {
         || Subject::ours(options.streaming_lists),
         &format!("exporter_pods {pods}\nexporter_watch_up 2"),
     );
-    let peer = Start::measure(|| Subject::peer(&options.peer), &format!("kube_pod_owner {pods}"));
+    let peer = Start::measure(
+        || Subject::peer(&options.peer),
+        &format!("kube_pod_owner {pods}"),
+    );
     let both = |figure: fn(&Start) -> f64| [figure(&ours), figure(&peer)];
-    report.add("time to ready", Unit::Seconds, both(|start| start.seconds), None);
-    report.add("CPU to first sync", Unit::Seconds, both(|start| start.cpu_seconds), Some(2));
+    report.add(
+        "time to ready",
+        Unit::Seconds,
+        both(|start| start.seconds),
+        None,
+    );
+    report.add(
+        "CPU to first sync",
+        Unit::Seconds,
+        both(|start| start.cpu_seconds),
+        Some(2),
+    );
     report.add(
         "API server's CPU for the first list",
         Unit::Seconds,
         both(|start| start.server_seconds),
         None,
     );
-    report.add("list requests for pods (0 when streamed)", Unit::Count, both(|start| start.lists), None);
+    report.add(
+        "list requests for pods (0 when streamed)",
+        Unit::Count,
+        both(|start| start.lists),
+        None,
+    );
     [ours.subject, peer.subject]
 }
 
@@ -78,7 +111,9 @@ fn rest(subjects: &[Subject; 2], time: Duration, row: &str, report: &mut Report)
     report.add(
         row,
         Unit::Mebibytes,
-        subjects.each_ref().map(|subject| subject.meter.resident_mib()),
+        subjects
+            .each_ref()
+            .map(|subject| subject.meter.resident_mib()),
         Some(3),
     );
 }
@@ -86,17 +121,36 @@ fn rest(subjects: &[Subject; 2], time: Duration, row: &str, report: &mut Report)
 /// Gives the number of our relists so far.
 fn crashes(subjects: &[Subject; 2], pods: u32, report: &mut Report) -> f64 {
     eprintln!("crashing every pod");
-    let before = subjects.each_ref().map(|subject| subject.meter.cpu_seconds());
+    let before = subjects
+        .each_ref()
+        .map(|subject| subject.meter.cpu_seconds());
     server::crash_every_pod(pods);
-    let ours = subjects[0].finish(&format!(r#"container_exits_total{{exit_code="1",cause="error"}} {pods}"#));
+    let ours = subjects[0].finish(&format!(
+        r#"container_exits_total{{exit_code="1",cause="error"}} {pods}"#
+    ));
     ours.metrics.assert(&exact_counts(pods, 0));
     let peer = subjects[1].finish(&format!("kube_pod_container_status_restarts_total {pods}"));
 
     let cpu = [ours.cpu_seconds - before[0], peer.cpu_seconds - before[1]];
-    report.add(&format!("CPU for {pods} updates"), Unit::Seconds, cpu, Some(2));
+    report.add(
+        &format!("CPU for {pods} updates"),
+        Unit::Seconds,
+        cpu,
+        Some(2),
+    );
     let series = [&ours, &peer].map(|finish| finish.metrics.0.len() as f64);
-    report.add("series once every pod has crashed", Unit::Count, series, Some(2));
-    report.add("scrape time", Unit::Milliseconds, subjects.each_ref().map(Subject::scrape_seconds), None);
+    report.add(
+        "series once every pod has crashed",
+        Unit::Count,
+        series,
+        Some(2),
+    );
+    report.add(
+        "scrape time",
+        Unit::Milliseconds,
+        subjects.each_ref().map(Subject::scrape_seconds),
+        None,
+    );
     ours.metrics.sum(RELISTS)
 }
 
@@ -105,8 +159,13 @@ const RELISTS: &str = r#"exporter_relists_total{resource="pods"}"#;
 fn relist([ours, peer]: &[Subject; 2], pods: u32, relists_before: f64) {
     eprintln!("forcing a relist");
     server::lose_a_pod_in_a_restart();
-    let metrics = ours.finish(&format!("exporter_pods {}\nexporter_watch_up 2", pods - 1)).metrics;
-    assert!(metrics.sum(RELISTS) > relists_before, "the exporter did not list again");
+    let metrics = ours
+        .finish(&format!("exporter_pods {}\nexporter_watch_up 2", pods - 1))
+        .metrics;
+    assert!(
+        metrics.sum(RELISTS) > relists_before,
+        "the exporter did not list again"
+    );
     metrics.assert(&exact_counts(pods, 1));
     peer.finish(&format!("kube_pod_owner {}", pods - 1));
 }

@@ -30,8 +30,9 @@ pub struct Subject {
 
 impl Subject {
     pub fn ours(streaming_lists: bool) -> Self {
-        let Exporter { process, address } =
-            Exporter::start(exporter_command().args(streaming_lists.then_some("--streaming-lists")));
+        let Exporter { process, address } = Exporter::start(
+            exporter_command().args(streaming_lists.then_some("--streaming-lists")),
+        );
         Self::new(process, address)
     }
 
@@ -39,7 +40,11 @@ impl Subject {
     pub fn peer(program: &Path) -> Self {
         let mut command = Command::new(program);
         command.env_clear().arg("--kubeconfig").arg(kubeconfig());
-        command.args(["--resources=pods", "--metric-allowlist", &PEER_FAMILIES.join(",")]);
+        command.args([
+            "--resources=pods",
+            "--metric-allowlist",
+            &PEER_FAMILIES.join(","),
+        ]);
         command.args([
             "--host=127.0.0.1",
             "--port=8080",
@@ -50,7 +55,11 @@ impl Subject {
     }
 
     fn new(process: Process, address: String) -> Self {
-        Self { meter: Meter::of(&process.child), process, address }
+        Self {
+            meter: Meter::of(&process.child),
+            process,
+            address,
+        }
     }
 
     fn scrape(&self) -> Result<Vec<u8>, String> {
@@ -74,11 +83,20 @@ impl Subject {
     pub fn finish(&self, expected: &str) -> Finish {
         eventually(LIMIT, || {
             let at = self.meter.settle(IDLE);
-            let (cpu_seconds, log) = (self.meter.cpu_seconds(), self.process.stderr.all().join("\n"));
+            let (cpu_seconds, log) = (
+                self.meter.cpu_seconds(),
+                self.process.stderr.all().join("\n"),
+            );
             assert!(self.meter.is_alive(), "the process has ended:\n{log}");
             let metrics = Metrics::parse(&String::from_utf8_lossy(&self.scrape()?));
-            metrics.check(expected).map_err(|faults| format!("{faults}\n{log}"))?;
-            Ok(Finish { at, cpu_seconds, metrics })
+            metrics
+                .check(expected)
+                .map_err(|faults| format!("{faults}\n{log}"))?;
+            Ok(Finish {
+                at,
+                cpu_seconds,
+                metrics,
+            })
         })
     }
 }

@@ -48,7 +48,9 @@ impl Cli {
     pub fn from_arguments() -> Self {
         let mut arguments: Vec<_> = std::env::args_os().collect();
         let is_command = |index: &usize| {
-            arguments[*index].to_str().is_some_and(Command::has_subcommand)
+            arguments[*index]
+                .to_str()
+                .is_some_and(Command::has_subcommand)
                 && Self::try_parse_from(&arguments[..*index]).is_ok()
         };
         if let Some(index) = (1..arguments.len()).find(is_command) {

@@ -11,18 +11,29 @@ use crate::source::{Namespaces, cluster};
 use crate::{lifecycle, metrics};
 
 fn namespaces(only: Vec<String>, except: &[String]) -> anyhow::Result<Namespaces> {
-    let namespaces = Namespaces { only, except: except.to_vec() };
-    ensure!(!namespaces.scopes().is_empty(), "--exclude-namespaces leaves none of the chosen namespaces");
+    let namespaces = Namespaces {
+        only,
+        except: except.to_vec(),
+    };
+    ensure!(
+        !namespaces.scopes().is_empty(),
+        "--exclude-namespaces leaves none of the chosen namespaces"
+    );
     Ok(namespaces)
 }
 
 fn distinct<T: Clone + Ord>(values: &[T]) -> Vec<T> {
-    std::collections::BTreeSet::from_iter(values.iter().cloned()).into_iter().collect()
+    std::collections::BTreeSet::from_iter(values.iter().cloned())
+        .into_iter()
+        .collect()
 }
 
 impl Cluster {
     pub fn credentials(&self) -> cluster::Credentials {
-        cluster::Credentials { kubeconfig: self.kubeconfig.clone(), context: self.context.clone() }
+        cluster::Credentials {
+            kubeconfig: self.kubeconfig.clone(),
+            context: self.context.clone(),
+        }
     }
 
     pub fn options(&self, namespaces: Namespaces, resolve_owners: bool) -> cluster::Options {
@@ -37,8 +48,16 @@ impl Cluster {
 
 impl Naming {
     pub fn tracking(&self, pod_labels: Vec<String>) -> lifecycle::Options {
-        let workload_labels = self.workload_from_labels.iter().map(|key| key.trim().to_owned()).collect();
-        lifecycle::Options { workload_labels, pod_labels, resolve_owners: self.resolve_owners }
+        let workload_labels = self
+            .workload_from_labels
+            .iter()
+            .map(|key| key.trim().to_owned())
+            .collect();
+        lifecycle::Options {
+            workload_labels,
+            pod_labels,
+            resolve_owners: self.resolve_owners,
+        }
     }
 }
 
@@ -51,10 +70,16 @@ impl Counting {
         self.naming.tracking(distinct(&self.pod_labels))
     }
 
-    pub fn metrics(&self, zero_hold: Duration, series_ttl: Duration) -> anyhow::Result<metrics::Options> {
+    pub fn metrics(
+        &self,
+        zero_hold: Duration,
+        series_ttl: Duration,
+    ) -> anyhow::Result<metrics::Options> {
         let pod_labels = distinct(&self.pod_labels);
         for (index, key) in pod_labels.iter().enumerate() {
-            if let Some(twin) = pod_labels[..index].iter().find(|other| label_name(other) == label_name(key))
+            if let Some(twin) = pod_labels[..index]
+                .iter()
+                .find(|other| label_name(other) == label_name(key))
             {
                 bail!(
                     "--pod-labels {twin} and {key} would both be exported as {}. Drop one",
@@ -78,7 +103,11 @@ impl Tail {
     pub fn namespaces(&self, of_context: &str) -> anyhow::Result<Namespaces> {
         let unchosen = self.namespaces.is_empty() && !self.all_namespaces;
         namespaces(
-            if unchosen { vec![of_context.to_owned()] } else { self.namespaces.clone() },
+            if unchosen {
+                vec![of_context.to_owned()]
+            } else {
+                self.namespaces.clone()
+            },
             &self.exclude_namespaces,
         )
     }

@@ -27,7 +27,16 @@ impl Engine {
         let (sender, messages) = mpsc::channel(BACKLOG);
         let mut ticks = tokio::time::interval(TICK);
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
-        (Self { tracker: Tracker::new(options), health, messages, ticks, pods_listed: None }, sender)
+        (
+            Self {
+                tracker: Tracker::new(options),
+                health,
+                messages,
+                ticks,
+                pods_listed: None,
+            },
+            sender,
+        )
     }
 
     /// Whether the baseline is in. Only pods are essential, but a pull that happens before the
@@ -46,12 +55,21 @@ impl Engine {
         };
         match message {
             Message::Observed(time, observation) => {
-                if let Observation::Watch { resource, scope, signal } = &observation {
+                if let Observation::Watch {
+                    resource,
+                    scope,
+                    signal,
+                } = &observation
+                {
                     self.health.signal(*resource, scope, *signal);
                 }
                 return self.tracker.observe(time, observation);
             }
-            Message::Failed { resource, scope, reason } => self.health.fail(resource, scope, reason),
+            Message::Failed {
+                resource,
+                scope,
+                reason,
+            } => self.health.fail(resource, scope, reason),
             Message::Unreadable(resource) => self.health.skip(resource, 1),
         }
         Vec::new()

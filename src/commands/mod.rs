@@ -21,7 +21,13 @@ pub fn run(cli: Cli, log: &LossyWriter) -> anyhow::Result<()> {
     };
     // Whoever read our output has had enough, as `head` does.
     let is_closed_pipe = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
-    result.or_else(|error| if error.downcast_ref().is_some_and(is_closed_pipe) { Ok(()) } else { Err(error) })
+    result.or_else(|error| {
+        if error.downcast_ref().is_some_and(is_closed_pipe) {
+            Ok(())
+        } else {
+            Err(error)
+        }
+    })
 }
 
 /// One thread is enough for the largest cluster, and the cheapest.

@@ -19,7 +19,10 @@ const LONG_FILE: u64 = 1 << 20;
 
 pub fn run(arguments: &cli::Replay) -> anyhow::Result<()> {
     let counting = &arguments.counting;
-    let (namespaces, metrics) = (counting.namespaces()?, counting.metrics(Duration::ZERO, Duration::MAX)?);
+    let (namespaces, metrics) = (
+        counting.namespaces()?,
+        counting.metrics(Duration::ZERO, Duration::MAX)?,
+    );
     let (observations, summary) = read(&arguments.files)?.finish()?;
     for warning in &summary.warnings {
         tracing::warn!("{warning}");
@@ -41,7 +44,11 @@ pub fn run(arguments: &cli::Replay) -> anyhow::Result<()> {
                     .try_for_each(&mut *record)?;
             }
         }
-        tracker.tick(now).iter().chain(&tracker.finish()).try_for_each(record)?;
+        tracker
+            .tick(now)
+            .iter()
+            .chain(&tracker.finish())
+            .try_for_each(record)?;
         anyhow::Ok(tracker)
     };
 
@@ -58,8 +65,13 @@ pub fn run(arguments: &cli::Replay) -> anyhow::Result<()> {
                 table.record(transition, now);
                 Ok(())
             })?;
-            summary.unreadable.iter().for_each(|(resource, objects)| health.skip(*resource, *objects));
-            table.snapshot(&tracker, &health, Scraper::Other, now).write(Format::Text, output)?;
+            summary
+                .unreadable
+                .iter()
+                .for_each(|(resource, objects)| health.skip(*resource, *objects));
+            table
+                .snapshot(&tracker, &health, Scraper::Other, now)
+                .write(Format::Text, output)?;
         }
         ReplayOutput::Report => {
             let mut report = Report::default();
@@ -89,7 +101,11 @@ fn read(files: &[PathBuf]) -> anyhow::Result<Reader> {
         );
     }
     let mut reader = Reader::default();
-    for path in if files.is_empty() { &standard_input } else { files } {
+    for path in if files.is_empty() {
+        &standard_input
+    } else {
+        files
+    } {
         let (name, input, length) = open(path)?;
         reader.read(&name, progress(&name, length)?.wrap_read(input))?;
     }
@@ -102,7 +118,11 @@ fn open(path: &Path) -> anyhow::Result<(String, Box<dyn Read>, Option<u64>)> {
     }
     let name = path.display().to_string();
     let file = File::open(path).with_context(|| format!("cannot read {name}"))?;
-    let length = file.metadata().ok().filter(|metadata| metadata.is_file()).map(|metadata| metadata.len());
+    let length = file
+        .metadata()
+        .ok()
+        .filter(|metadata| metadata.is_file())
+        .map(|metadata| metadata.len());
     Ok((name, Box::new(file), length))
 }
 
@@ -110,7 +130,10 @@ fn open(path: &Path) -> anyhow::Result<(String, Box<dyn Read>, Option<u64>)> {
 fn progress(name: &str, length: Option<u64>) -> anyhow::Result<ProgressBar> {
     let (bar, template) = match length {
         Some(..LONG_FILE) => return Ok(ProgressBar::hidden()),
-        Some(length) => (ProgressBar::new(length), "reading {msg} {wide_bar} {percent}% of {total_bytes}"),
+        Some(length) => (
+            ProgressBar::new(length),
+            "reading {msg} {wide_bar} {percent}% of {total_bytes}",
+        ),
         None => (ProgressBar::no_length(), "reading {msg}: {bytes}"),
     };
     Ok(bar

@@ -21,29 +21,43 @@ use crate::source::{Sender, demo, now};
 use crate::web::{self, Board, Query};
 
 pub async fn cluster(arguments: cli::Serve, log: &LossyWriter) -> anyhow::Result<()> {
-    let options =
-        arguments.cluster.options(arguments.counting.namespaces()?, arguments.counting.naming.resolve_owners);
+    let options = arguments.cluster.options(
+        arguments.counting.namespaces()?,
+        arguments.counting.naming.resolve_owners,
+    );
     let health = Health::new(options.resources(), &options.namespaces.scopes());
     let (mut server, sender) = Server::new(&arguments.counting, &arguments.serving, health, log)?;
     let connection = Arc::new(Connection::open(arguments.cluster.credentials()).await?);
     let listener = web::bind(&arguments.listen_address).await?;
-    info!("serving on http://{}/, watching the cluster at {}", listener.local_addr()?, connection.server);
+    info!(
+        "serving on http://{}/, watching the cluster at {}",
+        listener.local_addr()?,
+        connection.server
+    );
 
     if arguments.emit_events {
         let connection = connection.clone();
         let (exit_events, writer) = ExitEvents::new(move || connection.client());
-        server.engine.health.add_output("events", exit_events.dropped.clone());
+        server
+            .engine
+            .health
+            .add_output("events", exit_events.dropped.clone());
         server.exit_events = Some(exit_events);
         server.tasks.spawn("the writer of Events", writer.map(Ok));
     }
-    server.tasks.spawn("the watch", cluster::run(connection, options, sender));
+    server
+        .tasks
+        .spawn("the watch", cluster::run(connection, options, sender));
     server.run(listener).await
 }
 
 pub async fn demo(arguments: cli::Demo, log: &LossyWriter) -> anyhow::Result<()> {
     let health = Health::new(&demo::RESOURCES, &[Default::default()]);
     let (mut server, sender) = Server::new(&arguments.counting, &arguments.serving, health, log)?;
-    server.tasks.spawn("the demo", demo::run(arguments.counting.namespaces()?, sender));
+    server.tasks.spawn(
+        "the demo",
+        demo::run(arguments.counting.namespaces()?, sender),
+    );
     let listener = web::bind(&arguments.listen_address).await?;
     info!(
         "serving on http://{}/ - open it to watch a recorded cluster crash; the metrics are at /metrics",
@@ -70,8 +84,10 @@ impl Server {
         mut health: Health,
         log: &LossyWriter,
     ) -> anyhow::Result<(Self, Sender)> {
-        let transition_log =
-            serving.log_transitions.then(|| LossyWriter::spawn(std::io::stdout())).transpose()?;
+        let transition_log = serving
+            .log_transitions
+            .then(|| LossyWriter::spawn(std::io::stdout()))
+            .transpose()?;
         health.add_output("log", log.dropped.clone());
         if let Some(writer) = &transition_log {
             health.add_output("transitions", writer.dropped.clone());
@@ -83,7 +99,8 @@ impl Server {
             board: Board::new(now()),
             transition_log,
             exit_events: None,
-            sweep_every: (serving.series_ttl / 10).clamp(Duration::from_millis(250), Duration::from_secs(60)),
+            sweep_every: (serving.series_ttl / 10)
+                .clamp(Duration::from_millis(250), Duration::from_secs(60)),
             tasks: Tasks::default(),
         };
         Ok((server, sender))
@@ -92,7 +109,10 @@ impl Server {
     async fn run(mut self, listener: TcpListener) -> anyhow::Result<()> {
         let (asking, mut queries) = mpsc::channel(1);
         let ready = Arc::new(AtomicBool::new(false));
-        self.tasks.spawn("the web server", web::serve(listener, asking, ready.clone()).map(Ok));
+        self.tasks.spawn(
+            "the web server",
+            web::serve(listener, asking, ready.clone()).map(Ok),
+        );
         let mut sweeps = tokio::time::interval(self.sweep_every);
         let mut stop = std::pin::pin!(stop_signal());
 
@@ -133,7 +153,9 @@ impl Server {
 
     /// A client that has hung up needs no answer.
     fn answer(&mut self, query: Query) {
-        let Engine { tracker, health, .. } = &self.engine;
+        let Engine {
+            tracker, health, ..
+        } = &self.engine;
         match query {
             Query::Metrics(scraper, reply) => {
                 drop(reply.send(self.table.snapshot(tracker, health, scraper, now())))

@@ -14,7 +14,9 @@ use crate::source::cluster::{self, Connection};
 pub async fn run(arguments: cli::Tail) -> anyhow::Result<()> {
     let connection = Arc::new(Connection::open(arguments.cluster.credentials()).await?);
     let namespaces = arguments.namespaces(&connection.default_namespace)?;
-    let options = arguments.cluster.options(namespaces, arguments.naming.resolve_owners);
+    let options = arguments
+        .cluster
+        .options(namespaces, arguments.naming.resolve_owners);
     let health = Health::new(options.resources(), &options.namespaces.scopes());
     let (mut engine, sender) = Engine::new(arguments.naming.tracking(Vec::new()), health);
     let mut feed = Feed::new(anstream::stdout(), arguments.output, arguments.filter());
@@ -33,7 +35,9 @@ pub async fn run(arguments: cli::Tail) -> anyhow::Result<()> {
             info!("watching for transitions");
             feed.header()?;
         }
-        transitions.iter().try_for_each(|transition| feed.print(transition))?;
+        transitions
+            .iter()
+            .try_for_each(|transition| feed.print(transition))?;
     }
 }
 

@@ -13,13 +13,19 @@ impl Tasks {
         name: &'static str,
         task: impl Future<Output = anyhow::Result<()>> + Send + 'static,
     ) {
-        self.0.spawn(async move { task.await.err().unwrap_or_else(|| anyhow!("{name} stopped")) });
+        self.0.spawn(async move {
+            task.await
+                .err()
+                .unwrap_or_else(|| anyhow!("{name} stopped"))
+        });
     }
 
     /// Waits for the first to end, in whatever way.
     pub async fn failure(&mut self) -> anyhow::Error {
         match self.0.join_next().await {
-            Some(ended) => ended.context("an internal task died").unwrap_or_else(|error| error),
+            Some(ended) => ended
+                .context("an internal task died")
+                .unwrap_or_else(|error| error),
             None => std::future::pending().await,
         }
     }

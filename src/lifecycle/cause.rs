@@ -37,7 +37,10 @@ impl Cause {
 
     /// The container's own fault: nobody asked for this exit.
     pub fn is_unexpected(self) -> bool {
-        matches!(self, Self::Oom | Self::StartError | Self::Probe | Self::Error)
+        matches!(
+            self,
+            Self::Oom | Self::StartError | Self::Probe | Self::Error
+        )
     }
 
     /// Known not to be a clean end.
@@ -53,7 +56,9 @@ pub struct Since(pub Option<Time>);
 impl Since {
     /// Times are whole seconds from several clocks, hence the slack.
     pub fn explains(self, finished: Option<Time>) -> bool {
-        self.0.zip(finished).is_none_or(|(since, finished)| finished >= since.plus_seconds(-2))
+        self.0
+            .zip(finished)
+            .is_none_or(|(since, finished)| finished >= since.plus_seconds(-2))
     }
 }
 
@@ -90,7 +95,10 @@ pub fn classify(exit: Option<&Terminated>, run: Evidence, pod: &Circumstances) -
     let (code, finished) = exit.map_or((None, None), |exit| (exit.code, exit.finished));
     let applies = |since: &Since| !run.followed && since.explains(finished);
     let did_its_job = run.kind == ContainerKind::Init && pod.initialized && code == Some(0);
-    let stopped = pod.stopped.filter(|(_, since)| applies(since) && !did_its_job).map(|(cause, _)| cause);
+    let stopped = pod
+        .stopped
+        .filter(|(_, since)| applies(since) && !did_its_job)
+        .map(|(cause, _)| cause);
     let shutdown = (pod.shutdown.as_ref().is_some_and(applies) && !did_its_job)
         || (run.kind == ContainerKind::Sidecar && pod.work_over.as_ref().is_some_and(applies))
         || run.kill == Some(Kill::Changed);
@@ -104,9 +112,16 @@ pub fn classify(exit: Option<&Terminated>, run: Evidence, pod: &Circumstances) -
         return cause;
     }
     let Some((exit, code)) = exit.zip(code) else {
-        return if shutdown { Cause::Shutdown } else { Cause::Unknown };
+        return if shutdown {
+            Cause::Shutdown
+        } else {
+            Cause::Unknown
+        };
     };
-    let out_of_time = pod.deadline.zip(finished).is_some_and(|(limit, end)| end >= limit.plus_seconds(-1));
+    let out_of_time = pod
+        .deadline
+        .zip(finished)
+        .is_some_and(|(limit, end)| end >= limit.plus_seconds(-1));
     match code {
         _ if run.sandbox_died || exit.reason.as_deref() == Some("Unknown") => Cause::Node,
         132 | 134 | 135 | 136 | 139 => Cause::Error,

@@ -18,7 +18,9 @@ impl ContainerId {
     }
 
     fn pack(id: &str) -> Option<Self> {
-        let (runtime, hex) = (0..).zip(RUNTIMES).find_map(|(n, name)| Some((n, id.strip_prefix(name)?)))?;
+        let (runtime, hex) = (0..)
+            .zip(RUNTIMES)
+            .find_map(|(n, name)| Some((n, id.strip_prefix(name)?)))?;
         let digit = |byte: u8| match byte {
             b'0'..=b'9' => Some(byte - b'0'),
             b'a'..=b'f' => Some(byte - b'a' + 10),
@@ -54,7 +56,12 @@ mod tests {
         let hex = "0123456789abcdef".repeat(4);
         let packed = format!("cri-o://{hex}");
         assert!(matches!(ContainerId::new(&packed), ContainerId::Packed(..)));
-        for id in [packed, format!("docker://{}", hex.to_uppercase()), "containerd://é".into(), hex] {
+        for id in [
+            packed,
+            format!("docker://{}", hex.to_uppercase()),
+            "containerd://é".into(),
+            hex,
+        ] {
             assert_eq!(ContainerId::new(&id).to_string(), id);
         }
     }

@@ -7,8 +7,8 @@ use super::store::{Store, name_key};
 use super::transition::{Arrival, Emitter};
 use super::watches::Watches;
 use super::{
-    Change, ContainerInfo, Fact, PodEvent, PodInfo, Pull, Recent, Record, Resource, Time, Transition,
-    Workload,
+    Change, ContainerInfo, Fact, PodEvent, PodInfo, Pull, Recent, Record, Resource, Time,
+    Transition, Workload,
 };
 
 /// How long an Event waits for its pod while the Pod watch is up.
@@ -26,10 +26,21 @@ pub struct EventCounts(Box<[(u64, u32)]>);
 impl EventCounts {
     /// Remembers a count, and returns the one before.
     fn update(&mut self, key: u64, count: u32) -> Option<u32> {
-        let before = self.0.iter().find(|(known, _)| *known == key).map(|(_, count)| *count);
+        let before = self
+            .0
+            .iter()
+            .find(|(known, _)| *known == key)
+            .map(|(_, count)| *count);
         let forgotten = usize::from(before.is_none() && self.0.len() == COUNTS_PER_POD);
-        let others = self.0.iter().copied().filter(|(known, _)| *known != key).skip(forgotten);
-        self.0 = others.chain([(key, count.max(before.unwrap_or(0)))]).collect();
+        let others = self
+            .0
+            .iter()
+            .copied()
+            .filter(|(known, _)| *known != key)
+            .skip(forgotten);
+        self.0 = others
+            .chain([(key, count.max(before.unwrap_or(0)))])
+            .collect();
         before
     }
 }
@@ -43,7 +54,10 @@ pub struct Sighted {
 
 impl Sighted {
     fn concerns(&self, pod: &PodInfo) -> bool {
-        self.event.pod_uid.as_ref().is_none_or(|uid| *uid == *pod.uid || uid == pod.kubelet_uid())
+        self.event
+            .pod_uid
+            .as_ref()
+            .is_none_or(|uid| *uid == *pod.uid || uid == pod.kubelet_uid())
     }
 
     /// How many occurrences are news.
@@ -73,17 +87,41 @@ impl Sighted {
     ) {
         let change = match self.event.fact.clone() {
             _ if count == 0 => return,
-            Fact::Pulled { image, cached, seconds, queued } => {
-                Change::Pulled { pull: Pull { image, count, cached }, seconds, queued }
-            }
-            Fact::PullFailed { image, reason } => {
-                Change::PullFailed { pull: Pull { image, count, cached: false }, reason: reason.as_str() }
-            }
+            Fact::Pulled {
+                image,
+                cached,
+                seconds,
+                queued,
+            } => Change::Pulled {
+                pull: Pull {
+                    image,
+                    count,
+                    cached,
+                },
+                seconds,
+                queued,
+            },
+            Fact::PullFailed { image, reason } => Change::PullFailed {
+                pull: Pull {
+                    image,
+                    count,
+                    cached: false,
+                },
+                reason: reason.as_str(),
+            },
             Fact::Killing(_) | Fact::Evicted => return,
         };
         let container = containers.find(|info| Some(&info.name) == self.event.container.as_ref());
-        let arrival = Arrival { quiet: false, ..self.arrival };
-        Emitter { pod: pod.clone(), arrival, out }.container(container, self.event.last, change);
+        let arrival = Arrival {
+            quiet: false,
+            ..self.arrival
+        };
+        Emitter {
+            pod: pod.clone(),
+            arrival,
+            out,
+        }
+        .container(container, self.event.last, change);
     }
 }
 
@@ -107,7 +145,13 @@ pub struct EventJoin {
 impl EventJoin {
     pub fn new(pod_labels: usize) -> Self {
         let departed = Recent::new(DEPARTED_NAMES);
-        Self { pending: BTreeMap::new(), pending_by_name: BTreeSet::new(), arrivals: 0, departed, pod_labels }
+        Self {
+            pending: BTreeMap::new(),
+            pending_by_name: BTreeSet::new(),
+            arrivals: 0,
+            departed,
+            pod_labels,
+        }
     }
 
     /// History about unknown pods is dropped unless `pods_held` says that some are on their way.
@@ -119,8 +163,9 @@ impl EventJoin {
         out: &mut Vec<Transition>,
     ) {
         let event = &sighted.event;
-        if let Some(mut record) =
-            store.named(&event.namespace, &event.pod).filter(|r| sighted.concerns(&r.info))
+        if let Some(mut record) = store
+            .named(&event.namespace, &event.pod)
+            .filter(|r| sighted.concerns(&r.info))
         {
             sighted.apply(&mut record, out);
             return store.put(record);
@@ -129,7 +174,8 @@ impl EventJoin {
             return;
         }
         self.arrivals += 1;
-        self.pending_by_name.insert((name_key(&event.namespace, &event.pod), self.arrivals));
+        self.pending_by_name
+            .insert((name_key(&event.namespace, &event.pod), self.arrivals));
         self.pending.insert(self.arrivals, sighted);
         if self.pending.len() > MOST_PENDING {
             self.give_up(self.pending.keys().take(1).copied().collect(), out);
@@ -139,15 +185,25 @@ impl EventJoin {
     /// Gives a new pod the Events that came before it.
     pub fn arrive(&mut self, record: &mut Record, out: &mut Vec<Transition>) {
         let name = name_key(record.info.namespace(), &record.info.name);
-        let same_pod = |departed: &&Departed| departed.info.kubelet_uid() == record.info.kubelet_uid();
-        if let Some(departed) = self.departed.get(name).and_then(|namesakes| namesakes.iter().find(same_pod))
+        let same_pod =
+            |departed: &&Departed| departed.info.kubelet_uid() == record.info.kubelet_uid();
+        if let Some(departed) = self
+            .departed
+            .get(name)
+            .and_then(|namesakes| namesakes.iter().find(same_pod))
         {
             record.events = departed.counts.clone();
         }
-        let places: Vec<_> =
-            self.pending_by_name.range((name, 0)..=(name, u64::MAX)).map(|entry| entry.1).collect();
+        let places: Vec<_> = self
+            .pending_by_name
+            .range((name, 0)..=(name, u64::MAX))
+            .map(|entry| entry.1)
+            .collect();
         for place in places {
-            if self.pending.get(&place).is_some_and(|sighted| sighted.concerns(&record.info))
+            if self
+                .pending
+                .get(&place)
+                .is_some_and(|sighted| sighted.concerns(&record.info))
                 && let Some(sighted) = self.take(place)
             {
                 sighted.apply(record, out);
@@ -157,7 +213,11 @@ impl EventJoin {
 
     pub fn depart(&mut self, record: &Record) {
         let containers = record.containers().cloned().collect();
-        self.remember(Departed { info: record.info.clone(), containers, counts: record.events.clone() });
+        self.remember(Departed {
+            info: record.info.clone(),
+            containers,
+            counts: record.events.clone(),
+        });
     }
 
     pub fn expire(&mut self, now: Time, watches: &Watches, out: &mut Vec<Transition>) {
@@ -169,9 +229,15 @@ impl EventJoin {
             .pending
             .iter()
             .take_while(|(_, sighted)| sighted.arrival.time.plus_seconds(WAIT_SECONDS) <= now);
-        let watched = |namespace| watches.covering(Resource::Pods, namespace).is_some_and(|watch| watch.up);
-        let hopeless =
-            old.filter(|(_, sighted)| watched(&sighted.event.namespace)).map(|(place, _)| *place).collect();
+        let watched = |namespace| {
+            watches
+                .covering(Resource::Pods, namespace)
+                .is_some_and(|watch| watch.up)
+        };
+        let hopeless = old
+            .filter(|(_, sighted)| watched(&sighted.event.namespace))
+            .map(|(place, _)| *place)
+            .collect();
         self.give_up(hopeless, out);
     }
 
@@ -181,14 +247,19 @@ impl EventJoin {
 
     fn take(&mut self, place: u64) -> Option<Sighted> {
         let sighted = self.pending.remove(&place)?;
-        self.pending_by_name.remove(&(name_key(&sighted.event.namespace, &sighted.event.pod), place));
+        self.pending_by_name.remove(&(
+            name_key(&sighted.event.namespace, &sighted.event.pod),
+            place,
+        ));
         Some(sighted)
     }
 
     /// A pull is real even if its pod never shows, so it counts under an unknown workload.
     fn give_up(&mut self, places: Vec<u64>, out: &mut Vec<Transition>) {
         for place in places {
-            let Some(sighted) = self.take(place) else { continue };
+            let Some(sighted) = self.take(place) else {
+                continue;
+            };
             if self.count_for_departed(&sighted, out) {
                 continue;
             }
@@ -200,7 +271,11 @@ impl EventJoin {
                 workload: Arc::new(Workload::unknown(sighted.event.namespace.clone())),
                 labels: vec![Default::default(); self.pod_labels].into(),
             });
-            self.remember(Departed { info, containers: Vec::new(), counts: EventCounts::default() });
+            self.remember(Departed {
+                info,
+                containers: Vec::new(),
+                counts: EventCounts::default(),
+            });
             self.count_for_departed(&sighted, out);
         }
     }
@@ -216,10 +291,20 @@ impl EventJoin {
 
     fn count_for_departed(&mut self, sighted: &Sighted, out: &mut Vec<Transition>) -> bool {
         let name = name_key(&sighted.event.namespace, &sighted.event.pod);
-        let Some(mut namesakes) = self.departed.remove(name) else { return false };
-        let found = namesakes.iter_mut().find(|pod| sighted.concerns(&pod.info)).map(|pod| {
-            sighted.report(sighted.rise(&mut pod.counts), &pod.info, pod.containers.iter(), out);
-        });
+        let Some(mut namesakes) = self.departed.remove(name) else {
+            return false;
+        };
+        let found = namesakes
+            .iter_mut()
+            .find(|pod| sighted.concerns(&pod.info))
+            .map(|pod| {
+                sighted.report(
+                    sighted.rise(&mut pod.counts),
+                    &pod.info,
+                    pod.containers.iter(),
+                    out,
+                );
+            });
         self.departed.insert(name, namesakes);
         found.is_some()
     }

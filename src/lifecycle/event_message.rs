@@ -10,8 +10,16 @@ const LONGEST_PULL: Duration = Duration::from_secs(30 * 86_400);
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Fact {
-    Pulled { image: Text, cached: bool, seconds: Option<f64>, queued: Option<f64> },
-    PullFailed { image: Text, reason: PullFailure },
+    Pulled {
+        image: Text,
+        cached: bool,
+        seconds: Option<f64>,
+        queued: Option<f64>,
+    },
+    PullFailed {
+        image: Text,
+        reason: PullFailure,
+    },
     Killing(Kill),
     Evicted,
 }
@@ -102,10 +110,14 @@ impl PullFailure {
                 || word == image
                 || word == repository
         };
-        let words: Vec<_> =
-            error.split_whitespace().map(|word| if is_name(word) { "…:" } else { word }).collect();
+        let words: Vec<_> = error
+            .split_whitespace()
+            .map(|word| if is_name(word) { "…:" } else { word })
+            .collect();
         let error = words.join(" ").to_lowercase();
-        let found = PHRASES.iter().find(|(_, phrases)| phrases.iter().any(|phrase| error.contains(phrase)));
+        let found = PHRASES
+            .iter()
+            .find(|(_, phrases)| phrases.iter().any(|phrase| error.contains(phrase)));
         found.map_or(Self::Other, |(reason, _)| *reason)
     }
 }
@@ -113,18 +125,25 @@ impl PullFailure {
 impl Fact {
     /// `None` for an Event that says nothing we use.
     pub fn read(reason: &str, message: &str, component: Option<&str>) -> Option<Self> {
-        let message = message.strip_prefix("(combined from similar events): ").unwrap_or(message);
+        let message = message
+            .strip_prefix("(combined from similar events): ")
+            .unwrap_or(message);
         match reason {
             "Pulled" => Self::pulled(message),
             "Failed" => {
-                let (image, error) = message.strip_prefix("Failed to pull image \"")?.split_once("\":")?;
-                Some(Self::PullFailed { image: clip(image), reason: PullFailure::of(error, image) })
+                let (image, error) = message
+                    .strip_prefix("Failed to pull image \"")?
+                    .split_once("\":")?;
+                Some(Self::PullFailed {
+                    image: clip(image),
+                    reason: PullFailure::of(error, image),
+                })
             }
             "Killing" => Kill::read(message).map(Self::Killing),
             // Autoscalers use the same reason for an ordinary drain.
-            "Evicted" | "Preempting" => {
-                component.is_none_or(|name| name == "kubelet").then_some(Self::Evicted)
-            }
+            "Evicted" | "Preempting" => component
+                .is_none_or(|name| name == "kubelet")
+                .then_some(Self::Evicted),
             _ => None,
         }
     }
@@ -132,13 +151,21 @@ impl Fact {
     fn pulled(message: &str) -> Option<Self> {
         if let Some(rest) = message.strip_prefix("Container image \"") {
             let (image, _) = rest.split_once("\" already present on machine")?;
-            return Some(Self::Pulled { image: clip(image), cached: true, seconds: None, queued: None });
+            return Some(Self::Pulled {
+                image: clip(image),
+                cached: true,
+                seconds: None,
+                queued: None,
+            });
         }
         let rest = message.strip_prefix("Successfully pulled image \"")?;
         let (image, rest) = rest.rsplit_once('"')?;
         let pull = rest.strip_prefix(" in ").and_then(go_duration);
-        let total = rest.split_once(" (").filter(|(_, rest)| rest.contains("including waiting"));
-        let queued = total.and_then(|(_, rest)| Some(go_duration(rest)?.saturating_sub(pull?).as_secs_f64()));
+        let total = rest
+            .split_once(" (")
+            .filter(|(_, rest)| rest.contains("including waiting"));
+        let queued = total
+            .and_then(|(_, rest)| Some(go_duration(rest)?.saturating_sub(pull?).as_secs_f64()));
         Some(Self::Pulled {
             image: clip(image),
             cached: false,
@@ -156,7 +183,9 @@ impl Kill {
         } else if has("definition changed") || has("resize requires restart") {
             Some(Self::Changed)
         } else {
-            message.starts_with("FailedPostStartHook").then_some(Self::Hook)
+            message
+                .starts_with("FailedPostStartHook")
+                .then_some(Self::Hook)
         }
     }
 }
@@ -165,6 +194,11 @@ impl Kill {
 fn go_duration(text: &str) -> Option<Duration> {
     let word = text.split(' ').next()?.trim_end_matches('.');
     // Go writes no longer numbers, and humantime can overflow on them.
-    let is_go = word.len() <= 32 && word.split(|c: char| !c.is_ascii_digit()).all(|digits| digits.len() <= 9);
-    is_go.then(|| humantime::parse_duration(word).ok())?.filter(|duration| *duration < LONGEST_PULL)
+    let is_go = word.len() <= 32
+        && word
+            .split(|c: char| !c.is_ascii_digit())
+            .all(|digits| digits.len() <= 9);
+    is_go
+        .then(|| humantime::parse_duration(word).ok())?
+        .filter(|duration| *duration < LONGEST_PULL)
 }

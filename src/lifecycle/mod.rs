@@ -25,8 +25,8 @@ pub use cause::Cause;
 pub use container_id::ContainerId;
 pub use event_message::Fact;
 pub use observation::{
-    Condition, Container, ContainerKind, Deletion, Observation, Owner, Phase, Pod, PodEvent, Resource,
-    RestartPolicy, Sighting, State, Terminated, WatchSignal,
+    Condition, Container, ContainerKind, Deletion, Observation, Owner, Phase, Pod, PodEvent,
+    Resource, RestartPolicy, Sighting, State, Terminated, WatchSignal,
 };
 pub use recent::Recent;
 pub use record::{Progress, Record};

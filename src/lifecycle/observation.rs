@@ -112,7 +112,9 @@ impl Pod {
     }
 
     pub fn of_kind(&self, kind: ContainerKind) -> impl Iterator<Item = &Container> {
-        self.containers.iter().filter(move |container| container.kind == kind)
+        self.containers
+            .iter()
+            .filter(move |container| container.kind == kind)
     }
 
     /// When the last of its containers finished.
@@ -179,7 +181,9 @@ impl Condition {
     }
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
+)]
 pub enum ContainerKind {
     #[default]
     Regular,
@@ -222,11 +226,19 @@ pub enum State {
 
 impl State {
     pub fn terminated(&self) -> Option<&Terminated> {
-        if let Self::Terminated(terminated) = self { Some(terminated) } else { None }
+        if let Self::Terminated(terminated) = self {
+            Some(terminated)
+        } else {
+            None
+        }
     }
 
     pub fn waiting_reason(&self) -> Option<&Text> {
-        if let Self::Waiting(reason) = self { reason.as_ref() } else { None }
+        if let Self::Waiting(reason) = self {
+            reason.as_ref()
+        } else {
+            None
+        }
     }
 }
 
@@ -243,11 +255,17 @@ impl Terminated {
     /// Whether the kubelet made this termination up. It does so for containers that
     /// it lost track of or never started, so the 137 says nothing about a process.
     pub fn is_invented(&self) -> bool {
-        matches!(self.reason.as_deref(), Some("ContainerStatusUnknown" | "RestartingAllContainers"))
+        matches!(
+            self.reason.as_deref(),
+            Some("ContainerStatusUnknown" | "RestartingAllContainers")
+        )
     }
 
     pub fn never_started(&self) -> bool {
-        matches!(self.reason.as_deref(), Some("StartError" | "ContainerCannotRun"))
+        matches!(
+            self.reason.as_deref(),
+            Some("StartError" | "ContainerCannotRun")
+        )
     }
 
     pub fn is_oom(&self) -> bool {

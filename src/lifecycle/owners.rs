@@ -38,7 +38,11 @@ pub struct Owners {
 
 impl Default for Owners {
     fn default() -> Self {
-        Self { known: HashMap::new(), departed: Recent::new(5_000), waiting: VecDeque::new() }
+        Self {
+            known: HashMap::new(),
+            departed: Recent::new(5_000),
+            waiting: VecDeque::new(),
+        }
     }
 }
 
@@ -73,9 +77,20 @@ impl Owners {
     ) -> Vec<Version> {
         let key = fingerprint(uid);
         // Deleting a parent with `--cascade=orphan` strips the reference; its pods are still its own.
-        let controller = controller.map(|owner| Owner { uid: Text::default(), ..owner });
+        let controller = controller.map(|owner| Owner {
+            uid: Text::default(),
+            ..owner
+        });
         let controller = controller.or_else(|| self.known.remove(&key)?.controller);
-        self.known.insert(key, Entry { controller, resource, namespace, epoch });
+        self.known.insert(
+            key,
+            Entry {
+                controller,
+                resource,
+                namespace,
+                epoch,
+            },
+        );
         self.release(|waiting| waiting.owner == key)
     }
 
@@ -119,17 +134,31 @@ impl Owners {
     pub fn hold(&mut self, version: Version) -> Vec<Version> {
         self.waiting.push_back(Waiting {
             pod: fingerprint(&version.pod.uid),
-            owner: version.pod.owner.as_ref().map_or(0, |owner| fingerprint(&owner.uid)),
+            owner: version
+                .pod
+                .owner
+                .as_ref()
+                .map_or(0, |owner| fingerprint(&owner.uid)),
             until: version.arrival.time.plus_seconds(WAIT_SECONDS),
             versions: vec![version],
         });
         let excess = self.waiting.len().saturating_sub(MOST_WAITING);
-        self.waiting.drain(..excess).flat_map(|waiting| waiting.versions).collect()
+        self.waiting
+            .drain(..excess)
+            .flat_map(|waiting| waiting.versions)
+            .collect()
     }
 
     pub fn release_due(&mut self, now: Time) -> Vec<Version> {
-        let due = self.waiting.iter().take_while(|waiting| waiting.until <= now).count();
-        self.waiting.drain(..due).flat_map(|waiting| waiting.versions).collect()
+        let due = self
+            .waiting
+            .iter()
+            .take_while(|waiting| waiting.until <= now)
+            .count();
+        self.waiting
+            .drain(..due)
+            .flat_map(|waiting| waiting.versions)
+            .collect()
     }
 
     pub fn release_all(&mut self) -> Vec<Version> {

@@ -11,7 +11,11 @@ pub struct Recent<V> {
 
 impl<V> Recent<V> {
     pub fn new(capacity: usize) -> Self {
-        Self { young: HashMap::new(), old: HashMap::new(), capacity }
+        Self {
+            young: HashMap::new(),
+            old: HashMap::new(),
+            capacity,
+        }
     }
 
     pub fn insert(&mut self, key: u64, value: V) {

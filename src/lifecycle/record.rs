@@ -67,7 +67,10 @@ impl Record {
 
     /// The containers that wait, and why. In a finished pod nothing is waited for.
     pub fn waiting(&self) -> impl Iterator<Item = (&Arc<ContainerInfo>, &Text)> {
-        let waiting = self.containers.iter().filter_map(|runs| Some((&runs.info, runs.waiting.as_deref()?)));
+        let waiting = self
+            .containers
+            .iter()
+            .filter_map(|runs| Some((&runs.info, runs.waiting.as_deref()?)));
         waiting.filter(|_| !self.over)
     }
 
@@ -77,9 +80,10 @@ impl Record {
                 blocker: termination.blocker(self.any_running()),
                 deadline: termination.first.deadline,
             }),
-            (None, Startup::Underway { phase, .. }) => {
-                Some(Progress::Starting { phase, created: self.created? })
-            }
+            (None, Startup::Underway { phase, .. }) => Some(Progress::Starting {
+                phase,
+                created: self.created?,
+            }),
             (None, _) => None,
         }
     }
@@ -95,7 +99,9 @@ impl Record {
             .iter()
             .enumerate()
             .filter(|(index, new)| self.position(*index, &new.name).is_none());
-        let new: Vec<_> = new.map(|(_, container)| Runs::new(container, pools)).collect();
+        let new: Vec<_> = new
+            .map(|(_, container)| Runs::new(container, pools))
+            .collect();
         if !new.is_empty() {
             self.containers = [&self.containers, &new[..]].concat().into();
         }
@@ -121,7 +127,10 @@ impl Record {
 
         let circumstances = self.circumstances(pod);
         for (index, status) in pod.containers.iter().enumerate() {
-            let Some(runs) = self.position(index, &status.name).map(|at| &mut self.containers[at]) else {
+            let Some(runs) = self
+                .position(index, &status.name)
+                .map(|at| &mut self.containers[at])
+            else {
                 continue;
             };
             // A mirror that returns is blank until the kubelet fills it in.
@@ -135,9 +144,13 @@ impl Record {
         }
 
         // Where versions were skipped, the end and the deletion arrive together.
-        let ended_first =
-            |termination: &Termination| !was_terminating && !termination.since().explains(pod.last_exit());
-        let cut_short = self.termination.as_deref().is_some_and(|termination| !ended_first(termination));
+        let ended_first = |termination: &Termination| {
+            !was_terminating && !termination.since().explains(pod.last_exit())
+        };
+        let cut_short = self
+            .termination
+            .as_deref()
+            .is_some_and(|termination| !ended_first(termination));
         self.startup.observe(pod, &self.containers, cut_short, emit);
         if pod.phase.is_over()
             && !std::mem::replace(&mut self.over, true)
@@ -158,13 +171,17 @@ impl Record {
     fn observe_disruption(&mut self, pod: &Pod, emit: &mut Emitter) {
         if let Some(reason) = pod.disruption.as_ref().filter(|_| !self.disrupted) {
             self.disrupted = true;
-            emit.pod(None, Change::Disrupted { reason: reason.clone() });
+            emit.pod(
+                None,
+                Change::Disrupted {
+                    reason: reason.clone(),
+                },
+            );
         }
         let cause = match (pod.reason.as_deref(), pod.disruption.as_deref()) {
             (Some("DeadlineExceeded"), _) => Cause::Deadline,
-            (Some("Evicted" | "Preempting" | "Terminated"), _) | (_, Some("TerminationByKubelet")) => {
-                Cause::Evicted
-            }
+            (Some("Evicted" | "Preempting" | "Terminated"), _)
+            | (_, Some("TerminationByKubelet")) => Cause::Evicted,
             _ => return,
         };
         let is_left_over = self.outcome.is_some() && !pod.phase.is_over();
@@ -175,13 +192,21 @@ impl Record {
 
     fn observe_deletion(&mut self, pod: &Pod, emit: &mut Emitter) {
         // Deleting a mirror stops nothing.
-        let Some(deletion) = pod.deletion.filter(|_| pod.static_hash.is_none()) else { return };
+        let Some(deletion) = pod.deletion.filter(|_| pod.static_hash.is_none()) else {
+            return;
+        };
         // A pod that is terminating at first sight may have been so for long.
         let seen_live = emit.arrival.live && !matches!(self.startup, Startup::Unseen);
         let termination = self.termination.get_or_insert_with(|| {
-            let change = Change::Terminating { disruption: pod.disruption.clone(), grace: deletion.grace };
+            let change = Change::Terminating {
+                disruption: pod.disruption.clone(),
+                grace: deletion.grace,
+            };
             emit.pod(Some(deletion.requested()), change);
-            Box::new(Termination::new(deletion, seen_live.then_some(emit.arrival.time)))
+            Box::new(Termination::new(
+                deletion,
+                seen_live.then_some(emit.arrival.time),
+            ))
         });
         termination.update(deletion);
     }
@@ -190,8 +215,14 @@ impl Record {
     fn remembered_circumstances(&self) -> Circumstances {
         Circumstances {
             stopped: self.stopped,
-            shutdown: self.termination.as_ref().map(|termination| termination.since()),
-            deadline: self.termination.as_ref().map(|termination| termination.earliest_deadline),
+            shutdown: self
+                .termination
+                .as_ref()
+                .map(|termination| termination.since()),
+            deadline: self
+                .termination
+                .as_ref()
+                .map(|termination| termination.earliest_deadline),
             work_over: self.over.then_some(Since(None)),
             ..Circumstances::default()
         }
@@ -228,7 +259,11 @@ impl Record {
                 self.stopped = Some((Cause::Evicted, Since(event.first.or(Some(time)))));
             }
             Fact::Killing(kill) => {
-                if let Some(index) = event.container.as_ref().and_then(|name| self.position(0, name)) {
+                if let Some(index) = event
+                    .container
+                    .as_ref()
+                    .and_then(|name| self.position(0, name))
+                {
                     self.containers[index].note_kill(kill, time);
                 }
             }
@@ -247,24 +282,44 @@ impl Record {
     }
 
     pub(super) fn report_deleted(&self, emit: &mut Emitter) {
-        let (seconds, shutdown) =
-            self.termination.as_ref().map(|t| t.durations(emit.arrival)).unwrap_or_default();
-        emit.pod(None, Change::Deleted { seconds, shutdown, outcome: self.outcome });
+        let (seconds, shutdown) = self
+            .termination
+            .as_ref()
+            .map(|t| t.durations(emit.arrival))
+            .unwrap_or_default();
+        emit.pod(
+            None,
+            Change::Deleted {
+                seconds,
+                shutdown,
+                outcome: self.outcome,
+            },
+        );
     }
 }
 
 /// Since when the containers that sidecars serve have ended for good.
 fn work_over(pod: &Pod) -> Option<Since> {
-    let exits = |kind| pod.of_kind(kind).map(|container| container.state.terminated());
+    let exits = |kind| {
+        pod.of_kind(kind)
+            .map(|container| container.state.terminated())
+    };
     let is_final = |code: Option<i32>| match pod.restart_policy {
         RestartPolicy::Always => false,
         RestartPolicy::OnFailure => code == Some(0),
         RestartPolicy::Never => true,
     };
     if exits(ContainerKind::Regular).all(|exit| exit.is_some_and(|exit| is_final(exit.code))) {
-        return Some(Since(exits(ContainerKind::Regular).filter_map(|exit| exit?.finished).max()));
+        return Some(Since(
+            exits(ContainerKind::Regular)
+                .filter_map(|exit| exit?.finished)
+                .max(),
+        ));
     }
-    let failed_init =
-        exits(ContainerKind::Init).flatten().find(|exit| exit.code != Some(0) && is_final(exit.code));
-    failed_init.map(|exit| Since(exit.finished)).or(pod.phase.is_over().then_some(Since(None)))
+    let failed_init = exits(ContainerKind::Init)
+        .flatten()
+        .find(|exit| exit.code != Some(0) && is_final(exit.code));
+    failed_init
+        .map(|exit| Since(exit.finished))
+        .or(pod.phase.is_over().then_some(Since(None)))
 }

@@ -7,7 +7,9 @@ use super::cause::{Circumstances, Evidence, classify};
 use super::event_message::Kill;
 use super::store::Pools;
 use super::transition::Emitter;
-use super::{Cause, Change, Container, ContainerId, ContainerInfo, Exit, State, Terminated, Text, Time};
+use super::{
+    Cause, Change, Container, ContainerId, ContainerInfo, Exit, State, Terminated, Text, Time,
+};
 
 /// A status shows two runs, and may step back by one.
 const REMEMBERED: usize = 3;
@@ -48,11 +50,16 @@ struct Identity {
 
 impl Identity {
     fn new(id: Option<&str>, time: Option<Time>) -> Self {
-        Self { id: id.and_then(|id| NonZeroU64::new(super::fingerprint(id))), time }
+        Self {
+            id: id.and_then(|id| NonZeroU64::new(super::fingerprint(id))),
+            time,
+        }
     }
 
     fn matches(self, other: Self) -> bool {
-        self.id.zip(other.id).map_or(self.time == other.time, |(one, other)| one == other)
+        self.id
+            .zip(other.id)
+            .map_or(self.time == other.time, |(one, other)| one == other)
     }
 }
 
@@ -69,7 +76,11 @@ struct Shown<'a> {
 }
 
 impl<'a> Shown<'a> {
-    fn ended(exit: &'a Terminated, fallback_id: Option<&'a str>, restart_count: i32) -> Option<Self> {
+    fn ended(
+        exit: &'a Terminated,
+        fallback_id: Option<&'a str>,
+        restart_count: i32,
+    ) -> Option<Self> {
         let id = exit.id.as_deref().or(fallback_id);
         let identity = Identity::new(id, exit.started.or(exit.finished));
         // The kubelet also assumes success for an init container that the runtime has lost.
@@ -103,10 +114,20 @@ impl<'a> Shown<'a> {
     fn previous(status: &'a Container) -> Option<Self> {
         let exit = status.last.as_ref()?;
         // In back-off the status still carries the ID and the count of the run that it waits after.
-        let is_newest =
-            matches!(status.state, State::Waiting(_)) && (status.id.is_none() || status.id == exit.id);
-        let run = Self::ended(exit, None, status.restart_count.saturating_sub(i32::from(!is_newest)).max(0))?;
-        Some(Self { is_superseded: !is_newest, ..run })
+        let is_newest = matches!(status.state, State::Waiting(_))
+            && (status.id.is_none() || status.id == exit.id);
+        let run = Self::ended(
+            exit,
+            None,
+            status
+                .restart_count
+                .saturating_sub(i32::from(!is_newest))
+                .max(0),
+        )?;
+        Some(Self {
+            is_superseded: !is_newest,
+            ..run
+        })
     }
 }
 
@@ -129,7 +150,11 @@ impl Runs {
     }
 
     pub fn has_started(&self) -> bool {
-        self.first_start.is_some() || self.runs.iter().any(|run| run.cause != Some(Cause::StartError))
+        self.first_start.is_some()
+            || self
+                .runs
+                .iter()
+                .any(|run| run.cause != Some(Cause::StartError))
     }
 
     pub fn observe(
@@ -142,13 +167,17 @@ impl Runs {
         let current = Shown::current(status);
         let previous = Shown::previous(status);
         let follows_known = previous.is_some_and(|run| self.position(run).is_some());
-        let current_is_new =
-            current.is_some_and(|run| self.position(run).is_none() && (follows_known || !self.is_past(run)));
+        let current_is_new = current.is_some_and(|run| {
+            self.position(run).is_none() && (follows_known || !self.is_past(run))
+        });
         let reason = status.state.waiting_reason();
 
         if let Some(run) = previous {
             // Whatever came before a known run is accounted for, even if it was never shown.
-            if self.position(run).is_none() && !self.is_past(run) && (current.is_none() || current_is_new) {
+            if self.position(run).is_none()
+                && !self.is_past(run)
+                && (current.is_none() || current_is_new)
+            {
                 self.begin(run, run.restart_count, pod, emit);
             }
             let followed = current.is_some_and(|current| !current.identity.matches(run.identity));
@@ -199,7 +228,8 @@ impl Runs {
 
     /// Notes a `Killing` Event, for the exit that should follow it.
     pub fn note_kill(&mut self, kill: Kill, time: Time) {
-        let ended_by_it = |run: &&mut Run| run.identity.time <= Some(time) && Some(time) <= run.finished;
+        let ended_by_it =
+            |run: &&mut Run| run.identity.time <= Some(time) && Some(time) <= run.finished;
         match self.runs.iter_mut().rfind(ended_by_it) {
             // Too late for that exit, but it explains the next one with the same code.
             Some(run) if kill == Kill::Probe => run.cause = Some(Cause::Probe),
@@ -209,27 +239,46 @@ impl Runs {
     }
 
     fn position(&self, shown: Shown) -> Option<usize> {
-        self.runs.iter().rposition(|run| run.identity.matches(shown.identity))
+        self.runs
+            .iter()
+            .rposition(|run| run.identity.matches(shown.identity))
     }
 
     /// Whether it ended before the latest run by both its time and its count, so that it was
     /// accounted for, though never shown or since forgotten. Either alone can go back.
     fn is_past(&self, shown: Shown) -> bool {
         let latest = self.runs.last().and_then(|run| run.identity.time);
-        let is_earlier = shown.identity.time.zip(latest).is_some_and(|(time, latest)| time < latest);
-        let lingers =
-            shown.is_superseded && (shown.restart_count == self.accounted || self.runs.len() == REMEMBERED);
+        let is_earlier = shown
+            .identity
+            .time
+            .zip(latest)
+            .is_some_and(|(time, latest)| time < latest);
+        let lingers = shown.is_superseded
+            && (shown.restart_count == self.accounted || self.runs.len() == REMEMBERED);
         shown.exit.is_some() && is_earlier && (shown.restart_count < self.accounted || lingers)
     }
 
     /// Counts a new run, after those that its restart count proves were missed.
-    fn begin(&mut self, shown: Shown, proven_runs_before: i32, pod: &Circumstances, emit: &mut Emitter) {
+    fn begin(
+        &mut self,
+        shown: Shown,
+        proven_runs_before: i32,
+        pod: &Circumstances,
+        emit: &mut Emitter,
+    ) {
         self.lose(true, pod, emit);
-        let missed =
-            u32::try_from(i64::from(proven_runs_before) - i64::from(self.accounted) - 1).unwrap_or(0);
+        let missed = u32::try_from(i64::from(proven_runs_before) - i64::from(self.accounted) - 1)
+            .unwrap_or(0);
         if missed > 0 {
             let restarts = missed - u32::from(self.runs.is_empty());
-            emit.container(Some(&self.info), shown.identity.time, Change::Missed { runs: missed, restarts });
+            emit.container(
+                Some(&self.info),
+                shown.identity.time,
+                Change::Missed {
+                    runs: missed,
+                    restarts,
+                },
+            );
         }
         let restart = missed > 0 || !self.runs.is_empty();
         let run = Run {
@@ -248,13 +297,21 @@ impl Runs {
         match shown.exit.filter(|exit| exit.never_started()) {
             Some(failure) => {
                 let exit = self.end(Some(failure), false, false, pod, emit.arrival.quiet);
-                let exit = Exit { failed_restart: restart, seconds: None, ..exit };
+                let exit = Exit {
+                    failed_restart: restart,
+                    seconds: None,
+                    ..exit
+                };
                 emit.container(Some(&self.info), failure.finished, Change::Exited(exit));
             }
             None => {
                 self.first_start = self.first_start.or(shown.started);
                 let id = self.latest_id.clone();
-                emit.container(Some(&self.info), shown.started, Change::Started { id, restart });
+                emit.container(
+                    Some(&self.info),
+                    shown.started,
+                    Change::Started { id, restart },
+                );
             }
         }
     }
@@ -268,18 +325,34 @@ impl Runs {
         pod: &Circumstances,
         emit: &mut Emitter,
     ) {
-        let Some((index, terminated)) = self.position(shown).zip(shown.exit) else { return };
+        let Some((index, terminated)) = self.position(shown).zip(shown.exit) else {
+            return;
+        };
         let run = &mut self.runs[index];
         if run.cause.is_none() {
-            let exit = self.end(Some(terminated), followed, hook_failed, pod, emit.arrival.quiet);
+            let exit = self.end(
+                Some(terminated),
+                followed,
+                hook_failed,
+                pod,
+                emit.arrival.quiet,
+            );
             if exit.seconds.is_none() {
                 emit.pod(None, Change::SampleDropped);
             }
             emit.container(Some(&self.info), terminated.finished, Change::Exited(exit));
         } else if terminated.is_oom() && !std::mem::replace(&mut run.oom_counted, true) {
-            let exit =
-                describe(Some(terminated), shown.id.map(ContainerId::new), Cause::Oom, shown.restart_count);
-            emit.container(Some(&self.info), terminated.finished, Change::OomKilled(exit));
+            let exit = describe(
+                Some(terminated),
+                shown.id.map(ContainerId::new),
+                Cause::Oom,
+                shown.restart_count,
+            );
+            emit.container(
+                Some(&self.info),
+                terminated.finished,
+                Change::OomKilled(exit),
+            );
         }
     }
 
@@ -297,14 +370,19 @@ impl Runs {
         // With no end to go by, the kill may as well be that of a later run.
         let before_the_end =
             |time: Time| finished.map_or(!followed, |finished| time <= finished.plus_seconds(1));
-        let kill = self.kill.take_if(|kill| before_the_end(kill.1)).map(|kill| *kill);
+        let kill = self
+            .kill
+            .take_if(|kill| before_the_end(kill.1))
+            .map(|kill| *kill);
         let last_known = self.runs.iter().rfind(|run| run.succeeded.is_some());
         let evidence = Evidence {
             kind: self.info.kind,
             followed,
             hook_failed,
             sandbox_died: self.runs.last().is_some_and(|run| run.sandbox_died),
-            kill: kill.filter(|(_, time)| Some(*time) >= started).map(|(kill, _)| kill),
+            kill: kill
+                .filter(|(_, time)| Some(*time) >= started)
+                .map(|(kill, _)| kill),
             last_error_code: self.last_error_code.map(i32::from),
             probe_victim_succeeded: last_known
                 .filter(|run| run.cause == Some(Cause::Probe))
@@ -333,7 +411,9 @@ impl Runs {
     /// A restart count that rose while no new container appeared proves no run.
     fn absorb_rise_without_start(&mut self, status: &Container) {
         let id = Identity::new(status.id.as_deref(), None).id;
-        if status.restart_count > 0 && (id.is_none() || self.runs.iter().any(|run| run.identity.id == id)) {
+        if status.restart_count > 0
+            && (id.is_none() || self.runs.iter().any(|run| run.identity.id == id))
+        {
             self.accounted = self.accounted.max(status.restart_count);
         }
     }
@@ -345,7 +425,22 @@ fn describe(
     cause: Cause,
     restart_count: i32,
 ) -> Exit {
-    let Terminated { code, reason, started, finished, .. } = terminated.cloned().unwrap_or_default();
+    let Terminated {
+        code,
+        reason,
+        started,
+        finished,
+        ..
+    } = terminated.cloned().unwrap_or_default();
     let seconds = Time::duration(started, finished);
-    Exit { id, code, reason, cause, seconds, finished, restart_count, failed_restart: false }
+    Exit {
+        id,
+        code,
+        reason,
+        cause,
+        seconds,
+        finished,
+        restart_count,
+        failed_restart: false,
+    }
 }

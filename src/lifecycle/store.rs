@@ -14,12 +14,24 @@ use super::text::Pool;
 use super::{Container, ContainerInfo, PodInfo, Record, Text, Workload, fingerprint};
 
 /// A static pod is known by its hash, since its mirror's UID changes while it runs on.
-pub fn key<'a>(uid: &'a str, static_hash: Option<&str>, namespace: &str, name: &str) -> Cow<'a, str> {
-    static_hash.map_or(uid.into(), |hash| format!("{hash}/{namespace}/{name}").into())
+pub fn key<'a>(
+    uid: &'a str,
+    static_hash: Option<&str>,
+    namespace: &str,
+    name: &str,
+) -> Cow<'a, str> {
+    static_hash.map_or(uid.into(), |hash| {
+        format!("{hash}/{namespace}/{name}").into()
+    })
 }
 
 fn key_of(pod: &PodInfo) -> Cow<'_, str> {
-    key(&pod.uid, pod.static_hash.as_deref().map(Text::as_str), pod.namespace(), &pod.name)
+    key(
+        &pod.uid,
+        pod.static_hash.as_deref().map(Text::as_str),
+        pod.namespace(),
+        &pod.name,
+    )
 }
 
 pub fn name_key(namespace: &str, name: &str) -> u64 {
@@ -64,13 +76,19 @@ pub struct Store {
 impl Default for Store {
     fn default() -> Self {
         let (reader, writer) = reflector::store();
-        Self { reader, writer, by_name: HashMap::new() }
+        Self {
+            reader,
+            writer,
+            by_name: HashMap::new(),
+        }
     }
 }
 
 impl Store {
     pub fn get(&self, key: &str) -> Option<Record> {
-        self.reader.get(&ObjectRef::new(key)).map(Arc::unwrap_or_clone)
+        self.reader
+            .get(&ObjectRef::new(key))
+            .map(Arc::unwrap_or_clone)
     }
 
     pub fn named(&self, namespace: &str, name: &str) -> Option<Record> {
@@ -78,13 +96,20 @@ impl Store {
     }
 
     pub fn put(&mut self, record: Record) {
-        self.by_name.insert(name_key(record.info.namespace(), &record.info.name), record.info.clone());
+        self.by_name.insert(
+            name_key(record.info.namespace(), &record.info.name),
+            record.info.clone(),
+        );
         self.writer.apply_watcher_event(&Event::Apply(record));
     }
 
     pub fn remove(&mut self, record: Record) {
         let name = name_key(record.info.namespace(), &record.info.name);
-        if self.by_name.get(&name).is_some_and(|named| key_of(named) == key_of(&record.info)) {
+        if self
+            .by_name
+            .get(&name)
+            .is_some_and(|named| key_of(named) == key_of(&record.info))
+        {
             self.by_name.remove(&name);
         }
         self.writer.apply_watcher_event(&Event::Delete(record));
@@ -105,7 +130,13 @@ pub struct Pools {
 
 impl Pools {
     pub fn container(&mut self, container: &Container) -> Arc<ContainerInfo> {
-        let Container { name, kind, image, .. } = container;
-        self.containers.share(ContainerInfo { name: name.clone(), kind: *kind, image: image.clone() })
+        let Container {
+            name, kind, image, ..
+        } = container;
+        self.containers.share(ContainerInfo {
+            name: name.clone(),
+            kind: *kind,
+            image: image.clone(),
+        })
     }
 }

@@ -36,7 +36,13 @@ impl Blocker {
 
 impl Termination {
     pub fn new(first: Deletion, arrived: Option<Time>) -> Self {
-        Self { first, earliest_deadline: first.deadline, arrived, released: false, shutdown_seconds: None }
+        Self {
+            first,
+            earliest_deadline: first.deadline,
+            arrived,
+            released: false,
+            shutdown_seconds: None,
+        }
     }
 
     pub fn update(&mut self, deletion: Deletion) {
@@ -67,12 +73,14 @@ impl Termination {
         // The cluster's own times are free of reporting delays, and the same for every replica.
         // Where ours disagree with them, some clock is off, and arrivals are the safer measure.
         let requested = self.first.requested();
-        let skewed =
-            self.arrived.filter(|arrived| arrived.seconds_since(requested).abs() > 3.0 && emit.arrival.live);
-        let (start, end) =
-            skewed.map_or((requested, last_exit), |arrived| (arrived, Some(emit.arrival.time)));
-        let stopped_by_it =
-            self.since().explains(last_exit) || (skewed.is_some() && Since(skewed).explains(last_exit));
+        let skewed = self
+            .arrived
+            .filter(|arrived| arrived.seconds_since(requested).abs() > 3.0 && emit.arrival.live);
+        let (start, end) = skewed.map_or((requested, last_exit), |arrived| {
+            (arrived, Some(emit.arrival.time))
+        });
+        let stopped_by_it = self.since().explains(last_exit)
+            || (skewed.is_some() && Since(skewed).explains(last_exit));
         self.shutdown_seconds = Time::duration(Some(start), end).filter(|_| stopped_by_it);
         if let Some(seconds) = self.shutdown_seconds {
             emit.pod(last_exit, Change::Stopped { seconds });
@@ -83,7 +91,10 @@ impl Termination {
     pub fn durations(&self, gone: Arrival) -> (Option<f64>, Option<f64>) {
         let measurable = gone.live && self.first.grace > 0;
         (
-            Time::duration(self.arrived.or(Some(self.first.requested())), measurable.then_some(gone.time)),
+            Time::duration(
+                self.arrived.or(Some(self.first.requested())),
+                measurable.then_some(gone.time),
+            ),
             self.shutdown_seconds,
         )
     }

@@ -17,7 +17,9 @@ pub fn clip(text: &str) -> Text {
     if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
         return text.into();
     }
-    text.chars().map(|c| if unwanted(c) { '?' } else { c }).collect()
+    text.chars()
+        .map(|c| if unwanted(c) { '?' } else { c })
+        .collect()
 }
 
 /// Stands in for a value that is only ever compared. Equal in every process.
@@ -35,7 +37,10 @@ pub struct Pool<T> {
 
 impl<T> Default for Pool<T> {
     fn default() -> Self {
-        Self { values: HashSet::new(), sweep_at: 0 }
+        Self {
+            values: HashSet::new(),
+            sweep_at: 0,
+        }
     }
 }
 

@@ -20,7 +20,9 @@ impl Time {
     pub const MIN: Self = Self(NonZeroI64::new(1).expect("1 is not 0"));
 
     pub fn from_millis(millis: i64) -> Option<Self> {
-        NonZeroI64::new(millis).filter(|_| millis >= YEAR_1971).map(Self)
+        NonZeroI64::new(millis)
+            .filter(|_| millis >= YEAR_1971)
+            .map(Self)
     }
 
     pub fn millis(self) -> i64 {
@@ -60,6 +62,8 @@ impl Time {
 /// RFC 3339 in UTC, with as many fraction digits as the precision asks for.
 impl fmt::Display for Time {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        jiff::Timestamp::from_millisecond(self.millis()).unwrap_or(jiff::Timestamp::MAX).fmt(f)
+        jiff::Timestamp::from_millisecond(self.millis())
+            .unwrap_or(jiff::Timestamp::MAX)
+            .fmt(f)
     }
 }

@@ -9,8 +9,8 @@ use super::store::{self, Pools, Store};
 use super::transition::{Arrival, Emitter};
 use super::watches::Watches;
 use super::{
-    Change, Observation, Pod, PodEvent, PodInfo, Recent, Record, Resource, Sighting, Text, Time, Transition,
-    WatchSignal, Workload, fingerprint,
+    Change, Observation, Pod, PodEvent, PodInfo, Recent, Record, Resource, Sighting, Text, Time,
+    Transition, WatchSignal, Workload, fingerprint,
 };
 
 /// How long the runs of a static pod are believed to go on without a mirror.
@@ -69,19 +69,37 @@ impl Tracker {
 
     pub fn observe(&mut self, now: Time, observation: Observation) -> Vec<Transition> {
         match observation {
-            Observation::Pod { pod, deleted, sighting } => self.on_pod(now, pod, deleted, sighting),
-            Observation::UnreadablePod { namespace, uid, deleted } => {
-                self.on_unreadable(now, &namespace, &uid, deleted)
-            }
+            Observation::Pod {
+                pod,
+                deleted,
+                sighting,
+            } => self.on_pod(now, pod, deleted, sighting),
+            Observation::UnreadablePod {
+                namespace,
+                uid,
+                deleted,
+            } => self.on_unreadable(now, &namespace, &uid, deleted),
             Observation::Event { event, sighting } => self.on_event(now, event, sighting),
-            Observation::Owner { resource, namespace, uid, owner, deleted } => {
-                let released = self.owners.learn(resource, namespace, &uid, owner, self.watches.epoch);
+            Observation::Owner {
+                resource,
+                namespace,
+                uid,
+                owner,
+                deleted,
+            } => {
+                let released =
+                    self.owners
+                        .learn(resource, namespace, &uid, owner, self.watches.epoch);
                 self.apply_all(released);
                 if deleted {
                     self.owners.depart(&uid);
                 }
             }
-            Observation::Watch { resource, scope, signal } => self.on_signal(now, resource, &scope, signal),
+            Observation::Watch {
+                resource,
+                scope,
+                signal,
+            } => self.on_signal(now, resource, &scope, signal),
         }
         std::mem::take(&mut self.out)
     }
@@ -112,10 +130,21 @@ impl Tracker {
         }
         // Only a list can bring a pod back, as after a restore of etcd, and its past was counted.
         let is_back = self.gone.remove(uid).is_some();
-        let quiet =
-            is_back || self.unread.remove(&uid) || self.watches.in_baseline(Resource::Pods, &pod.namespace);
-        let arrival = Arrival { time: now, live: sighting == Sighting::Live, quiet };
-        let Some(version) = self.owners.queue(Version { pod, deleted, arrival }) else { return };
+        let quiet = is_back
+            || self.unread.remove(&uid)
+            || self.watches.in_baseline(Resource::Pods, &pod.namespace);
+        let arrival = Arrival {
+            time: now,
+            live: sighting == Sighting::Live,
+            quiet,
+        };
+        let Some(version) = self.owners.queue(Version {
+            pod,
+            deleted,
+            arrival,
+        }) else {
+            return;
+        };
         if self.must_wait_for_owner(&version.pod) {
             let released = self.owners.hold(version);
             self.apply_all(released);
@@ -125,7 +154,9 @@ impl Tracker {
     }
 
     fn must_wait_for_owner(&self, pod: &Pod) -> bool {
-        let Some(owner) = pod.owner.as_ref().filter(|_| self.options.resolve_owners) else { return false };
+        let Some(owner) = pod.owner.as_ref().filter(|_| self.options.resolve_owners) else {
+            return false;
+        };
         resource_of(owner).is_some_and(|resource| !self.watches.is_down(resource, &pod.namespace))
             && self.owners.controller_of(owner).is_none()
             && self.store.get(&pod.uid).is_none()
@@ -138,20 +169,40 @@ impl Tracker {
     }
 
     /// A list is `authoritative` even with lower versions, which follow a restore of etcd.
-    fn apply(&mut self, Version { pod, deleted, arrival }: Version, authoritative: bool) {
-        let key = store::key(&pod.uid, pod.static_hash.as_deref(), &pod.namespace, &pod.name);
+    fn apply(
+        &mut self,
+        Version {
+            pod,
+            deleted,
+            arrival,
+        }: Version,
+        authoritative: bool,
+    ) {
+        let key = store::key(
+            &pod.uid,
+            pod.static_hash.as_deref(),
+            &pod.namespace,
+            &pod.name,
+        );
         let known = self.store.get(&key);
         let is_stale = |record: &Record| pod.version.is_some() && pod.version < record.version;
         let stale = !authoritative && known.as_ref().is_some_and(is_stale);
         if stale && !deleted {
             return;
         }
-        let appeared =
-            known.as_ref().is_none_or(|record| record.mirror_gone.is_some() || *record.info.uid != *pod.uid);
+        let appeared = known
+            .as_ref()
+            .is_none_or(|record| record.mirror_gone.is_some() || *record.info.uid != *pod.uid);
         let mut record = match known {
             Some(record) => {
                 if appeared && record.mirror_gone.is_none() {
-                    self.lose_object(&record, Arrival { live: false, ..arrival });
+                    self.lose_object(
+                        &record,
+                        Arrival {
+                            live: false,
+                            ..arrival
+                        },
+                    );
                 }
                 record
             }
@@ -159,13 +210,21 @@ impl Tracker {
         };
         if appeared || record.info.node.as_deref() != pod.node.as_ref() {
             let node = pod.node.clone().map(|node| self.pools.texts.share(node));
-            record.info =
-                Arc::new(PodInfo { uid: pod.uid.as_str().into(), node, ..PodInfo::clone(&record.info) });
+            record.info = Arc::new(PodInfo {
+                uid: pod.uid.as_str().into(),
+                node,
+                ..PodInfo::clone(&record.info)
+            });
         }
-        (record.version, record.epoch, record.mirror_gone) = (pod.version, self.watches.epoch, None);
+        (record.version, record.epoch, record.mirror_gone) =
+            (pod.version, self.watches.epoch, None);
         record.add_containers(&pod, &mut self.pools);
 
-        let mut emit = Emitter { pod: record.info.clone(), arrival, out: &mut self.out };
+        let mut emit = Emitter {
+            pod: record.info.clone(),
+            arrival,
+            out: &mut self.out,
+        };
         if appeared {
             emit.pod(pod.created, Change::Created);
             self.events.arrive(&mut record, emit.out);
@@ -173,15 +232,24 @@ impl Tracker {
         if !stale {
             record.observe(&pod, &mut self.pools, &mut emit);
         }
-        if deleted { self.delete(record, arrival) } else { self.store.put(record) }
+        if deleted {
+            self.delete(record, arrival)
+        } else {
+            self.store.put(record)
+        }
     }
 
     /// Makes the record of a new pod, which takes the place of any older one of its name.
     fn admit(&mut self, pod: &Pod, arrival: Arrival) -> Record {
-        if let Some(mut old) =
-            self.store.named(&pod.namespace, &pod.name).filter(|old| old.created <= pod.created)
+        if let Some(mut old) = self
+            .store
+            .named(&pod.namespace, &pod.name)
+            .filter(|old| old.created <= pod.created)
         {
-            let arrival = Arrival { live: false, ..arrival };
+            let arrival = Arrival {
+                live: false,
+                ..arrival
+            };
             let is_static = old.info.static_hash.is_some();
             self.end_runs(&mut old, is_static, arrival);
             if old.mirror_gone.is_none() {
@@ -189,7 +257,11 @@ impl Tracker {
             }
             self.forget(old);
         }
-        let controller = pod.owner.as_ref().and_then(|owner| self.owners.controller_of(owner)).flatten();
+        let controller = pod
+            .owner
+            .as_ref()
+            .and_then(|owner| self.owners.controller_of(owner))
+            .flatten();
         let workload = Workload::of(pod, &self.options.workload_labels, controller);
         let info = PodInfo {
             uid: pod.uid.as_str().into(),
@@ -211,7 +283,8 @@ impl Tracker {
         if record.info.static_hash.is_some() {
             self.lose_object(&record, arrival);
             record.mirror_gone = Some(arrival.time);
-            self.next_mirror_check.get_or_insert(arrival.time.plus_seconds(MIRROR_WAIT_SECONDS));
+            self.next_mirror_check
+                .get_or_insert(arrival.time.plus_seconds(MIRROR_WAIT_SECONDS));
             self.store.put(record);
         } else {
             self.end_runs(&mut record, false, arrival);
@@ -221,11 +294,22 @@ impl Tracker {
     }
 
     fn end_runs(&mut self, record: &mut Record, replaced: bool, arrival: Arrival) {
-        record.end_runs(replaced, &mut Emitter { pod: record.info.clone(), arrival, out: &mut self.out });
+        record.end_runs(
+            replaced,
+            &mut Emitter {
+                pod: record.info.clone(),
+                arrival,
+                out: &mut self.out,
+            },
+        );
     }
 
     fn lose_object(&mut self, record: &Record, arrival: Arrival) {
-        record.report_deleted(&mut Emitter { pod: record.info.clone(), arrival, out: &mut self.out });
+        record.report_deleted(&mut Emitter {
+            pod: record.info.clone(),
+            arrival,
+            out: &mut self.out,
+        });
         self.gone.insert(fingerprint(&*record.info.uid), ());
     }
 
@@ -237,13 +321,21 @@ impl Tracker {
     fn end_mirrorless_pods(&mut self, now: Time) {
         self.next_mirror_check = None;
         for record in self.store.select(|record| record.mirror_gone.is_some()) {
-            let due = record.mirror_gone.unwrap_or(now).plus_seconds(MIRROR_WAIT_SECONDS);
+            let due = record
+                .mirror_gone
+                .unwrap_or(now)
+                .plus_seconds(MIRROR_WAIT_SECONDS);
             if due > now {
-                self.next_mirror_check = Some(self.next_mirror_check.map_or(due, |next| next.min(due)));
+                self.next_mirror_check =
+                    Some(self.next_mirror_check.map_or(due, |next| next.min(due)));
                 continue;
             }
             let mut record = Arc::unwrap_or_clone(record);
-            let arrival = Arrival { time: now, live: false, quiet: false };
+            let arrival = Arrival {
+                time: now,
+                live: false,
+                quiet: false,
+            };
             self.end_runs(&mut record, false, arrival);
             self.forget(record);
         }
@@ -252,7 +344,14 @@ impl Tracker {
     fn on_unreadable(&mut self, now: Time, namespace: &str, uid: &Text, deleted: bool) {
         let quiet = self.watches.in_baseline(Resource::Pods, namespace);
         match self.store.get(uid) {
-            Some(record) if deleted => self.delete(record, Arrival { time: now, live: false, quiet }),
+            Some(record) if deleted => self.delete(
+                record,
+                Arrival {
+                    time: now,
+                    live: false,
+                    quiet,
+                },
+            ),
             Some(mut record) => {
                 record.epoch = self.watches.epoch;
                 self.store.put(record);
@@ -265,17 +364,28 @@ impl Tracker {
 
     fn on_event(&mut self, now: Time, event: Box<PodEvent>, sighting: Sighting) {
         let quiet = self.watches.is_old_news(&event, sighting);
-        let baseline =
-            self.watches.covering(Resource::Events, &event.namespace).and_then(|watch| watch.baseline);
+        let baseline = self
+            .watches
+            .covering(Resource::Events, &event.namespace)
+            .and_then(|watch| watch.baseline);
         let sighted = Sighted {
             predates_baseline: event
                 .first
                 .zip(baseline)
                 .is_some_and(|(first, start)| first < start.whole_second()),
-            arrival: Arrival { time: now, live: sighting == Sighting::Live, quiet },
+            arrival: Arrival {
+                time: now,
+                live: sighting == Sighting::Live,
+                quiet,
+            },
             event,
         };
-        self.events.observe(sighted, self.owners.any_waiting(), &mut self.store, &mut self.out);
+        self.events.observe(
+            sighted,
+            self.owners.any_waiting(),
+            &mut self.store,
+            &mut self.out,
+        );
     }
 
     fn on_signal(&mut self, now: Time, resource: Resource, scope: &Text, signal: WatchSignal) {
@@ -286,15 +396,26 @@ impl Tracker {
             self.apply_all(released);
         }
         self.watches.signal(resource, scope, signal, now);
-        let epoch = self.watches.covering(resource, scope).map_or(0, |watch| watch.epoch);
+        let epoch = self
+            .watches
+            .covering(resource, scope)
+            .map_or(0, |watch| watch.epoch);
         match (resource, signal) {
             (Resource::Pods, WatchSignal::ListEnded) => {
-                let in_scope = |record: &Record| scope.is_empty() || record.info.namespace() == scope;
+                let in_scope =
+                    |record: &Record| scope.is_empty() || record.info.namespace() == scope;
                 let vanished = |record: &Record| {
                     record.epoch < epoch && record.mirror_gone.is_none() && in_scope(record)
                 };
                 for record in self.store.select(vanished) {
-                    self.delete(Arc::unwrap_or_clone(record), Arrival { time: now, live: false, quiet });
+                    self.delete(
+                        Arc::unwrap_or_clone(record),
+                        Arrival {
+                            time: now,
+                            live: false,
+                            quiet,
+                        },
+                    );
                 }
             }
             (Resource::Jobs | Resource::ReplicaSets, WatchSignal::ListEnded) => {

@@ -17,7 +17,10 @@ impl Transition {
     pub fn image(&self) -> Option<&str> {
         match &self.change {
             Change::Pulled { pull, .. } | Change::PullFailed { pull, .. } => Some(&pull.image),
-            _ => self.container.as_ref().map(|container| container.image.as_str()),
+            _ => self
+                .container
+                .as_ref()
+                .map(|container| container.image.as_str()),
         }
     }
 }
@@ -130,7 +133,9 @@ impl Exit {
         const SIGNALS: &str = "SIGHUP SIGINT SIGQUIT SIGILL SIGTRAP SIGABRT SIGBUS SIGFPE SIGKILL SIGUSR1 \
             SIGSEGV SIGUSR2 SIGPIPE SIGALRM SIGTERM SIGSTKFLT SIGCHLD SIGCONT SIGSTOP SIGTSTP SIGTTIN \
             SIGTTOU SIGURG SIGXCPU SIGXFSZ SIGVTALRM SIGPROF SIGWINCH SIGIO SIGPWR SIGSYS";
-        SIGNALS.split(' ').nth(usize::try_from(self.code?.checked_sub(129)?).ok()?)
+        SIGNALS
+            .split(' ')
+            .nth(usize::try_from(self.code?.checked_sub(129)?).ok()?)
     }
 }
 
@@ -185,7 +190,12 @@ pub enum StartupPhase {
 }
 
 impl StartupPhase {
-    pub const ALL: [Self; 4] = [Self::Scheduling, Self::Init, Self::Starting, Self::Readiness];
+    pub const ALL: [Self; 4] = [
+        Self::Scheduling,
+        Self::Init,
+        Self::Starting,
+        Self::Readiness,
+    ];
 
     pub fn as_str(self) -> &'static str {
         match self {
@@ -219,10 +229,22 @@ impl Emitter<'_> {
         self.container(None, happened, change);
     }
 
-    pub fn container(&mut self, info: Option<&Arc<ContainerInfo>>, happened: Option<Time>, change: Change) {
+    pub fn container(
+        &mut self,
+        info: Option<&Arc<ContainerInfo>>,
+        happened: Option<Time>,
+        change: Change,
+    ) {
         if !self.arrival.quiet {
-            let time = happened.filter(|_| !self.arrival.live).unwrap_or(self.arrival.time);
-            self.out.push(Transition { time, pod: self.pod.clone(), container: info.cloned(), change });
+            let time = happened
+                .filter(|_| !self.arrival.live)
+                .unwrap_or(self.arrival.time);
+            self.out.push(Transition {
+                time,
+                pod: self.pod.clone(),
+                container: info.cloned(),
+                change,
+            });
         }
     }
 }

@@ -50,7 +50,11 @@ impl Watches {
 
     fn key(&self, resource: Resource, namespace: &str) -> (Resource, Text) {
         let cluster = (resource, Text::default());
-        if self.watches.contains_key(&cluster) { cluster } else { (resource, namespace.into()) }
+        if self.watches.contains_key(&cluster) {
+            cluster
+        } else {
+            (resource, namespace.into())
+        }
     }
 
     /// The watch that covers a namespace.
@@ -59,21 +63,26 @@ impl Watches {
     }
 
     pub fn in_baseline(&self, resource: Resource, namespace: &str) -> bool {
-        self.covering(resource, namespace).is_some_and(|watch| watch.baseline.is_none())
+        self.covering(resource, namespace)
+            .is_some_and(|watch| watch.baseline.is_none())
     }
 
     pub fn is_down(&self, resource: Resource, namespace: &str) -> bool {
-        self.covering(resource, namespace).is_some_and(|watch| !watch.up)
+        self.covering(resource, namespace)
+            .is_some_and(|watch| !watch.up)
     }
 
     /// Notes an Event's version, and says whether it is history. Events outlive our memory of
     /// their pods, so only the version can tell that a relist shows one again.
     pub fn is_old_news(&mut self, event: &PodEvent, sighting: Sighting) -> bool {
         let key = self.key(Resource::Events, &event.namespace);
-        let Some(watch) = self.watches.get_mut(&key) else { return false };
+        let Some(watch) = self.watches.get_mut(&key) else {
+            return false;
+        };
         if sighting == Sighting::Listed {
             watch.listed_version = watch.listed_version.max(event.version);
-            watch.baseline.is_none() || (event.version.is_some() && event.version <= watch.seen_version)
+            watch.baseline.is_none()
+                || (event.version.is_some() && event.version <= watch.seen_version)
         } else {
             watch.seen_version = watch.seen_version.max(event.version);
             false

@@ -38,22 +38,40 @@ impl Workload {
         let (kind, name) = if let Some(name) = labels.iter().find_map(|key| from_label(pod, key)) {
             ("label", name)
         } else if pod.static_hash.is_some() {
-            ("staticpod", without_suffix(&pod.name, pod.node.as_deref()).unwrap_or(&pod.name))
+            (
+                "staticpod",
+                without_suffix(&pod.name, pod.node.as_deref()).unwrap_or(&pod.name),
+            )
         } else if let Some(controller) = controller {
             (controller.kind.as_str(), controller.name.as_str())
         } else if let Some(owner) = &pod.owner {
             from_owner(pod, owner)
         } else {
-            let prefix =
-                pod.generate_name.as_deref().map(|prefix| prefix.strip_suffix('-').unwrap_or(prefix));
-            ("barepod", prefix.filter(|prefix| !prefix.is_empty()).unwrap_or(&pod.name))
+            let prefix = pod
+                .generate_name
+                .as_deref()
+                .map(|prefix| prefix.strip_suffix('-').unwrap_or(prefix));
+            (
+                "barepod",
+                prefix
+                    .filter(|prefix| !prefix.is_empty())
+                    .unwrap_or(&pod.name),
+            )
         };
-        Self { namespace: pod.namespace.clone(), kind: kind.to_lowercase().into(), name: name.into() }
+        Self {
+            namespace: pod.namespace.clone(),
+            kind: kind.to_lowercase().into(),
+            name: name.into(),
+        }
     }
 
     /// For an Event whose pod was never seen.
     pub(super) fn unknown(namespace: Text) -> Self {
-        Self { namespace, kind: "unknown".into(), name: "unknown".into() }
+        Self {
+            namespace,
+            kind: "unknown".into(),
+            name: "unknown".into(),
+        }
     }
 
     pub fn is_unknown(&self) -> bool {
@@ -64,9 +82,8 @@ impl Workload {
 fn from_owner<'a>(pod: &Pod, owner: &'a Owner) -> (&'a str, &'a str) {
     let unhashed = |kind, label| Some((kind, without_suffix(&owner.name, pod.label(label))?));
     let parent = match owner.kind.as_str() {
-        "ReplicaSet" => {
-            unhashed("deployment", "pod-template-hash").or(unhashed("rollout", "rollouts-pod-template-hash"))
-        }
+        "ReplicaSet" => unhashed("deployment", "pod-template-hash")
+            .or(unhashed("rollout", "rollouts-pod-template-hash")),
         _ => cronjob_of(owner, pod.created).map(|name| ("cronjob", name)),
     };
     parent.unwrap_or((&owner.kind, &owner.name))
@@ -85,14 +102,22 @@ fn without_suffix<'a>(name: &'a str, suffix: Option<&str>) -> Option<&'a str> {
 fn without_schedule(name: &str, unit: i64, pod_created: Option<Time>) -> Option<&str> {
     let (prefix, digits) = name.rsplit_once('-')?;
     let scheduled = Time::from_millis(digits.parse::<i64>().ok()?.checked_mul(unit * 1000)?)?;
-    (-300.0..366.0 * 86_400.0).contains(&pod_created?.seconds_since(scheduled)).then_some(prefix)
+    (-300.0..366.0 * 86_400.0)
+        .contains(&pod_created?.seconds_since(scheduled))
+        .then_some(prefix)
 }
 
 /// Drops the five characters that `generateName` appends. They hold no vowels, so few words match.
 fn without_random_part(name: &str) -> &str {
-    let is_random =
-        |part: &str| part.len() == 5 && part.bytes().all(|b| b"bcdfghjklmnpqrstvwxz2456789".contains(&b));
-    name.rsplit_once('-').filter(|(_, part)| is_random(part)).map_or(name, |(prefix, _)| prefix)
+    let is_random = |part: &str| {
+        part.len() == 5
+            && part
+                .bytes()
+                .all(|b| b"bcdfghjklmnpqrstvwxz2456789".contains(&b))
+    };
+    name.rsplit_once('-')
+        .filter(|(_, part)| is_random(part))
+        .map_or(name, |(prefix, _)| prefix)
 }
 
 /// Some systems label a pod only with the name of its run, which must lose its unique part.
@@ -112,9 +137,11 @@ fn from_label<'a>(pod: &'a Pod, key: &str) -> Option<&'a str> {
             let (project, _) = value.rsplit_once("-concurrent-")?;
             (project.starts_with("runner-") && project.contains("-project-")).then_some(project)
         }
-        "runner-pod" => {
-            Some(value.rsplit_once("-runner-").map_or(value, |(set, _)| without_random_part(set)))
-        }
+        "runner-pod" => Some(
+            value
+                .rsplit_once("-runner-")
+                .map_or(value, |(set, _)| without_random_part(set)),
+        ),
         _ => Some(value),
     }
 }

@@ -107,7 +107,10 @@ impl Metric {
     /// With the prefix or without.
     pub fn named(name: &str) -> Option<Self> {
         let short = name.strip_prefix(PREFIX).unwrap_or(name);
-        Self::ALL.iter().copied().find(|metric| metric.short_name() == short)
+        Self::ALL
+            .iter()
+            .copied()
+            .find(|metric| metric.short_name() == short)
     }
 
     pub fn short_name(self) -> &'static str {
@@ -139,22 +142,53 @@ impl Metric {
 #[cfg(test)]
 pub fn reference() -> String {
     let row = |spec: &Spec, first: &[&str]| {
-        let labels: Vec<_> = first.iter().chain(spec.labels).map(|label| format!("`{label}`")).collect();
+        let labels: Vec<_> = first
+            .iter()
+            .chain(spec.labels)
+            .map(|label| format!("`{label}`"))
+            .collect();
         let (kind, bounds) = match spec.kind {
             Kind::Counter => ("counter", String::new()),
             Kind::Gauge => ("gauge", String::new()),
             Kind::Histogram(bounds) => (
                 "histogram",
-                format!(". Bounds: {}", bounds.iter().map(f64::to_string).collect::<Vec<_>>().join(", ")),
+                format!(
+                    ". Bounds: {}",
+                    bounds
+                        .iter()
+                        .map(f64::to_string)
+                        .collect::<Vec<_>>()
+                        .join(", ")
+                ),
             ),
         };
-        format!("| `{}` | {kind} | {} | {}{bounds} |\n", spec.name, labels.join(", "), spec.help)
+        format!(
+            "| `{}` | {kind} | {} | {}{bounds} |\n",
+            spec.name,
+            labels.join(", "),
+            spec.help
+        )
     };
-    let container =
-        |metric: &Metric| if metric.is_per_container() { &["container", "container_type"][..] } else { &[] };
-    let workloads: String = Metric::ALL.iter().map(|metric| row(metric.spec(), container(metric))).collect();
-    let own = Own::ALL.iter().map(|own| own.spec()).chain(Process::ALL.iter().map(|process| process.spec()));
+    let container = |metric: &Metric| {
+        if metric.is_per_container() {
+            &["container", "container_type"][..]
+        } else {
+            &[]
+        }
+    };
+    let workloads: String = Metric::ALL
+        .iter()
+        .map(|metric| row(metric.spec(), container(metric)))
+        .collect();
+    let own = Own::ALL
+        .iter()
+        .map(|own| own.spec())
+        .chain(Process::ALL.iter().map(|process| process.spec()));
     let own: String = own.map(|spec| row(spec, &[])).collect();
     let head = |labels| format!("| Name | Type | {labels} | Meaning |\n|---|---|---|---|\n");
-    format!("## Workloads\n\n{}{workloads}\n## The exporter\n\n{}{own}", head("More labels"), head("Labels"))
+    format!(
+        "## Workloads\n\n{}{workloads}\n## The exporter\n\n{}{own}",
+        head("More labels"),
+        head("Labels")
+    )
 }

@@ -5,7 +5,9 @@ use std::io;
 use std::sync::Arc;
 
 use prometheus_client::collector::Collector;
-use prometheus_client::encoding::{DescriptorEncoder, MetricEncoder, NoLabelSet, prometheus_text, text};
+use prometheus_client::encoding::{
+    DescriptorEncoder, MetricEncoder, NoLabelSet, prometheus_text, text,
+};
 use prometheus_client::metrics::MetricType;
 use prometheus_client::registry::Registry;
 
@@ -37,7 +39,11 @@ pub struct OwnRow {
 
 impl OwnRow {
     pub fn new(metric: Own, values: &[&str], value: u64) -> Self {
-        Self { metric, values: values.iter().copied().map(Text::from).collect(), value }
+        Self {
+            metric,
+            values: values.iter().copied().map(Text::from).collect(),
+            value,
+        }
     }
 }
 
@@ -51,31 +57,51 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub fn with_process_metrics(self) -> Self {
-        Self { process: super::process::read(), ..self }
+        Self {
+            process: super::process::read(),
+            ..self
+        }
     }
 
     pub fn write(mut self, format: Format, output: impl io::Write) -> io::Result<()> {
-        self.rows.sort_unstable_by(|one, other| one.key.cmp(&other.key));
+        self.rows
+            .sort_unstable_by(|one, other| one.key.cmp(&other.key));
         let mut registry = Registry::default();
         registry.register_collector(Box::new(self));
-        let mut adapter = Adapter { output: io::BufWriter::with_capacity(1 << 16, output), error: None };
+        let mut adapter = Adapter {
+            output: io::BufWriter::with_capacity(1 << 16, output),
+            error: None,
+        };
         let result = match format {
             Format::OpenMetrics => text::encode(&mut adapter, &registry),
             Format::Text => prometheus_text::encode(&mut adapter, &registry),
         };
-        result.map_err(|error| adapter.error.take().unwrap_or_else(|| io::Error::other(error)))?;
+        result.map_err(|error| {
+            adapter
+                .error
+                .take()
+                .unwrap_or_else(|| io::Error::other(error))
+        })?;
         io::Write::flush(&mut adapter.output)
     }
 }
 
 impl Collector for Snapshot {
     fn encode(&self, mut encoder: DescriptorEncoder) -> fmt::Result {
-        for rows in self.rows.chunk_by(|one, other| one.key.metric == other.key.metric) {
+        for rows in self
+            .rows
+            .chunk_by(|one, other| one.key.metric == other.key.metric)
+        {
             let metric = rows[0].key.metric;
             let (spec, optional) = (metric.spec(), self.options.optional_labels(metric));
             let mut family = describe(&mut encoder, spec)?;
             let mut labels = Vec::new();
-            for Row { key, value, buckets } in rows {
+            for Row {
+                key,
+                value,
+                buckets,
+            } in rows
+            {
                 let workload = &key.origin.workload;
                 labels.clear();
                 labels.extend([
@@ -83,38 +109,54 @@ impl Collector for Snapshot {
                     ("workload_type", &workload.kind),
                     ("workload", &workload.name),
                 ]);
+                labels.extend(key.origin.container.iter().flat_map(|(name, kind)| {
+                    [("container", &**name), ("container_type", kind.as_str())]
+                }));
                 labels.extend(
-                    key.origin
-                        .container
+                    optional
                         .iter()
-                        .flat_map(|(name, kind)| [("container", &**name), ("container_type", kind.as_str())]),
-                );
-                labels.extend(
-                    optional.iter().map(String::as_str).zip(key.origin.optional.iter().map(Text::as_str)),
+                        .map(String::as_str)
+                        .zip(key.origin.optional.iter().map(Text::as_str)),
                 );
                 labels.extend(named(spec, &key.values));
                 sample(&mut family.encode_family(&labels)?, spec, *value, buckets)?;
             }
         }
-        for metric in Own::ALL.iter().filter(|metric| self.own.iter().any(|row| row.metric == **metric)) {
+        for metric in Own::ALL
+            .iter()
+            .filter(|metric| self.own.iter().any(|row| row.metric == **metric))
+        {
             let mut family = describe(&mut encoder, metric.spec())?;
             for row in self.own.iter().filter(|row| row.metric == *metric) {
                 let labels: Vec<_> = named(metric.spec(), &row.values).collect();
                 if labels.is_empty() {
                     sample(&mut family, metric.spec(), row.value as f64, &[])?;
                 } else {
-                    sample(&mut family.encode_family(&labels)?, metric.spec(), row.value as f64, &[])?;
+                    sample(
+                        &mut family.encode_family(&labels)?,
+                        metric.spec(),
+                        row.value as f64,
+                        &[],
+                    )?;
                 }
             }
         }
         self.process.iter().try_for_each(|(metric, value)| {
-            sample(&mut describe(&mut encoder, metric.spec())?, metric.spec(), *value, &[])
+            sample(
+                &mut describe(&mut encoder, metric.spec())?,
+                metric.spec(),
+                *value,
+                &[],
+            )
         })
     }
 }
 
 fn named<'a>(spec: &Spec, values: &'a [Text]) -> impl Iterator<Item = (&'a str, &'a str)> {
-    spec.labels.iter().copied().zip(values.iter().map(Text::as_str))
+    spec.labels
+        .iter()
+        .copied()
+        .zip(values.iter().map(Text::as_str))
 }
 
 fn describe<'a>(
@@ -139,8 +181,12 @@ fn sample(encoder: &mut MetricEncoder, spec: &Spec, value: f64, buckets: &[u64])
         (Kind::Gauge, Some(whole)) => encoder.encode_gauge(&whole),
         (Kind::Gauge, None) => encoder.encode_gauge(&value),
         (Kind::Histogram(bounds), _) => {
-            let bounded: Vec<_> =
-                bounds.iter().copied().chain([f64::INFINITY]).zip(buckets.iter().copied()).collect();
+            let bounded: Vec<_> = bounds
+                .iter()
+                .copied()
+                .chain([f64::INFINITY])
+                .zip(buckets.iter().copied())
+                .collect();
             encoder.encode_histogram::<NoLabelSet>(value, buckets.iter().sum(), &bounded, None)
         }
     }

@@ -42,8 +42,9 @@ pub struct Health {
 
 impl Health {
     pub fn new(resources: &[Resource], scopes: &[Text]) -> Self {
-        let watches =
-            resources.iter().flat_map(|resource| scopes.iter().map(|scope| (*resource, scope.clone())));
+        let watches = resources
+            .iter()
+            .flat_map(|resource| scopes.iter().map(|scope| (*resource, scope.clone())));
         Self {
             watches: watches.map(|key| (key, WatchHealth::default())).collect(),
             unreadable: resources.iter().map(|resource| (*resource, 0)).collect(),
@@ -83,8 +84,12 @@ impl Health {
 
     pub(super) fn rows(&self) -> Vec<OwnRow> {
         let watches = self.watches.iter().flat_map(|((resource, scope), watch)| {
-            [(Own::WatchUp, watch.up.into()), (Own::Relists, watch.relists), (Own::WatchErrors, watch.errors)]
-                .map(|(metric, value)| OwnRow::new(metric, &[resource.as_str(), scope], value))
+            [
+                (Own::WatchUp, watch.up.into()),
+                (Own::Relists, watch.relists),
+                (Own::WatchErrors, watch.errors),
+            ]
+            .map(|(metric, value)| OwnRow::new(metric, &[resource.as_str(), scope], value))
         });
         let unreadable = self
             .unreadable

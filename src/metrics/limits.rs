@@ -52,7 +52,11 @@ impl Limit {
 
     /// How many different values one workload may have.
     fn values_per_workload(self) -> usize {
-        if matches!(self, Self::Containers | Self::ExitCodes) { 64 } else { 16 }
+        if matches!(self, Self::Containers | Self::ExitCodes) {
+            64
+        } else {
+            16
+        }
     }
 }
 
@@ -79,7 +83,11 @@ pub struct Limits {
 }
 
 fn bounded_values(key: &Key) -> impl Iterator<Item = (Limit, &Text)> {
-    let container = key.origin.container.as_ref().map(|(name, _)| (Limit::Containers, name));
+    let container = key
+        .origin
+        .container
+        .as_ref()
+        .map(|(name, _)| (Limit::Containers, name));
     container
         .into_iter()
         .chain(Limit::on_first_label(key.metric).zip(key.values.first()))
@@ -92,7 +100,13 @@ fn is_folded(key: &Key) -> bool {
 
 impl Limits {
     pub fn new(max_series: usize, max_workloads: usize) -> Self {
-        Self { max_series, max_workloads, series: 0, namespaces: HashMap::new(), workloads: HashMap::new() }
+        Self {
+            max_series,
+            max_workloads,
+            series: 0,
+            namespaces: HashMap::new(),
+            workloads: HashMap::new(),
+        }
     }
 
     /// If a new series may not exist, folds its key one step and names the limit.
@@ -102,11 +116,21 @@ impl Limits {
         match limit {
             Limit::Series | Limit::WorkloadsPerNamespace => {
                 let namespace = origin.workload.namespace.clone();
-                origin.workload = Arc::new(Workload { namespace, kind: OTHER.into(), name: OTHER.into() });
+                origin.workload = Arc::new(Workload {
+                    namespace,
+                    kind: OTHER.into(),
+                    name: OTHER.into(),
+                });
                 origin.optional.fill(OTHER.into());
-                origin.container.iter_mut().for_each(|(name, _)| *name = OTHER.into());
+                origin
+                    .container
+                    .iter_mut()
+                    .for_each(|(name, _)| *name = OTHER.into());
             }
-            Limit::Containers => origin.container.iter_mut().for_each(|(name, _)| *name = OTHER.into()),
+            Limit::Containers => origin
+                .container
+                .iter_mut()
+                .for_each(|(name, _)| *name = OTHER.into()),
             Limit::ExitCodes | Limit::Registries | Limit::Reasons => key.values[0] = OTHER.into(),
         }
         Some(limit)
@@ -115,18 +139,33 @@ impl Limits {
     fn exceeded_by(&self, key: &Key) -> Option<Limit> {
         let workload = self.workloads.get(&key.origin.workload);
         let is_one_too_many = |(limit, value): &(Limit, &Text)| {
-            let known = || workload.iter().flat_map(|used| &used.values).filter(|(kind, ..)| kind == limit);
-            known().count() >= limit.values_per_workload() && known().all(|(_, known, _)| known != value)
+            let known = || {
+                workload
+                    .iter()
+                    .flat_map(|used| &used.values)
+                    .filter(|(kind, ..)| kind == limit)
+            };
+            known().count() >= limit.values_per_workload()
+                && known().all(|(_, known, _)| known != value)
         };
-        let too_many_values = bounded_values(key).find(is_one_too_many).map(|(limit, _)| limit);
+        let too_many_values = bounded_values(key)
+            .find(is_one_too_many)
+            .map(|(limit, _)| limit);
         if too_many_values.is_some() || is_folded(key) {
             return too_many_values;
         }
         let unused = NamespaceUse::default();
-        let namespace = self.namespaces.get(&key.origin.workload.namespace).unwrap_or(&unused);
+        let namespace = self
+            .namespaces
+            .get(&key.origin.workload.namespace)
+            .unwrap_or(&unused);
         // The last fifth is kept for namespaces that hold under a twentieth, so a noisy one cannot take all.
         let is_modest = namespace.series <= self.max_series / 20;
-        let room = if is_modest { self.max_series } else { self.max_series - self.max_series / 5 };
+        let room = if is_modest {
+            self.max_series
+        } else {
+            self.max_series - self.max_series / 5
+        };
         if workload.is_none() && namespace.workloads >= self.max_workloads {
             Some(Limit::WorkloadsPerNamespace)
         } else {
@@ -135,10 +174,17 @@ impl Limits {
     }
 
     pub fn add(&mut self, key: &Key) {
-        let workload = self.workloads.entry(key.origin.workload.clone()).or_default();
+        let workload = self
+            .workloads
+            .entry(key.origin.workload.clone())
+            .or_default();
         workload.keys += 1;
         for (limit, value) in bounded_values(key) {
-            match workload.values.iter_mut().find(|(kind, known, _)| *kind == limit && known == value) {
+            match workload
+                .values
+                .iter_mut()
+                .find(|(kind, known, _)| *kind == limit && known == value)
+            {
                 Some((.., keys)) => *keys += 1,
                 None => {
                     workload.values.reserve_exact(1);
@@ -147,7 +193,10 @@ impl Limits {
             }
         }
         if !is_folded(key) {
-            let namespace = self.namespaces.entry(key.origin.workload.namespace.clone()).or_default();
+            let namespace = self
+                .namespaces
+                .entry(key.origin.workload.namespace.clone())
+                .or_default();
             namespace.workloads += usize::from(workload.keys == 1);
             namespace.series += key.metric.weight();
             self.series += key.metric.weight();
@@ -156,7 +205,9 @@ impl Limits {
 
     /// Undoes [`Self::add`].
     pub fn remove(&mut self, key: &Key) {
-        let Some(workload) = self.workloads.get_mut(&key.origin.workload) else { return };
+        let Some(workload) = self.workloads.get_mut(&key.origin.workload) else {
+            return;
+        };
         workload.keys -= 1;
         workload.values.retain_mut(|(limit, value, keys)| {
             *keys -= u32::from(bounded_values(key).any(|bounded| bounded == (*limit, value)));

@@ -6,8 +6,8 @@ use compact_str::ToCompactString;
 
 use super::{Metric, Options};
 use crate::lifecycle::{
-    Cause, Change, ContainerInfo, ContainerKind, PodInfo, Progress, Record, StartupPhase, Text, Time,
-    Transition, Workload,
+    Cause, Change, ContainerInfo, ContainerKind, PodInfo, Progress, Record, StartupPhase, Text,
+    Time, Transition, Workload,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
@@ -36,7 +36,11 @@ pub fn label_name(key: &str) -> String {
             name.push('_');
         }
         after_lower_case = c.is_ascii_lowercase() || c.is_ascii_digit();
-        name.push(if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '_' });
+        name.push(if c.is_ascii_alphanumeric() {
+            c.to_ascii_lowercase()
+        } else {
+            '_'
+        });
     }
     name
 }
@@ -67,8 +71,12 @@ impl Options {
     }
 
     pub(super) fn optional_labels(&self, metric: Metric) -> Vec<String> {
-        let extra = self.extra_labels_of(metric).map(|label| label.name().to_owned());
-        extra.chain(self.pod_labels.iter().map(|key| label_name(key))).collect()
+        let extra = self
+            .extra_labels_of(metric)
+            .map(|label| label.name().to_owned());
+        extra
+            .chain(self.pod_labels.iter().map(|key| label_name(key)))
+            .collect()
     }
 
     pub(super) fn origin(
@@ -103,7 +111,9 @@ impl Options {
         (!self.disabled.contains(&metric)).then(|| Key {
             metric,
             origin: self.origin(metric, pod, container, image),
-            values: std::array::from_fn(|index| values.get(index).copied().unwrap_or_default().into()),
+            values: std::array::from_fn(|index| {
+                values.get(index).copied().unwrap_or_default().into()
+            }),
         })
     }
 }
@@ -132,32 +142,59 @@ pub fn of_transition(transition: &Transition, options: &Options, mut add: impl F
             add(Metric::Restarts, &[], restart.then_some(1.0));
         }
         Change::Exited(exit) => {
-            let code = exit.code.map_or("unknown".into(), |code| code.to_compact_string());
+            let code = exit
+                .code
+                .map_or("unknown".into(), |code| code.to_compact_string());
             add(Metric::Exits, &[&code, exit.cause.as_str()], one);
             add(Metric::Restarts, &[], exit.failed_restart.then_some(1.0));
-            add(Metric::OomKills, &[], (exit.cause == Cause::Oom).then_some(1.0));
+            add(
+                Metric::OomKills,
+                &[],
+                (exit.cause == Cause::Oom).then_some(1.0),
+            );
             add(Metric::RunDuration, &[], exit.seconds);
         }
         Change::Missed { runs, restarts } => {
             add(Metric::Starts, &[], Some((*runs).into()));
-            add(Metric::Restarts, &[], (*restarts > 0).then_some((*restarts).into()));
-            add(Metric::Exits, &["unknown", Cause::Unknown.as_str()], Some((*runs).into()));
+            add(
+                Metric::Restarts,
+                &[],
+                (*restarts > 0).then_some((*restarts).into()),
+            );
+            add(
+                Metric::Exits,
+                &["unknown", Cause::Unknown.as_str()],
+                Some((*runs).into()),
+            );
         }
         Change::OomKilled(_) => add(Metric::OomKills, &[], one),
-        Change::StartedUp { phases: Some(phases), .. } => {
+        Change::StartedUp {
+            phases: Some(phases),
+            ..
+        } => {
             add(Metric::StartupDuration, &[], Some(phases.iter().sum()));
             for (phase, seconds) in StartupPhase::ALL.iter().zip(phases) {
                 add(Metric::StartupPhases, &[phase.as_str()], Some(*seconds));
             }
         }
-        Change::Pulled { pull, seconds, queued } => {
-            add(Metric::Pulls, &[pull.registry(), pull.result()], Some(pull.count.into()));
+        Change::Pulled {
+            pull,
+            seconds,
+            queued,
+        } => {
+            add(
+                Metric::Pulls,
+                &[pull.registry(), pull.result()],
+                Some(pull.count.into()),
+            );
             add(Metric::PullDuration, &[pull.registry()], *seconds);
             add(Metric::PullQueueDuration, &[pull.registry()], *queued);
         }
-        Change::PullFailed { pull, reason } => {
-            add(Metric::PullFailures, &[pull.registry(), reason], Some(pull.count.into()))
-        }
+        Change::PullFailed { pull, reason } => add(
+            Metric::PullFailures,
+            &[pull.registry(), reason],
+            Some(pull.count.into()),
+        ),
         Change::Disrupted { reason } => add(Metric::Disruptions, &[reason], one),
         Change::Ended { outcome } => add(Metric::Outcomes, &[outcome.as_str()], one),
         Change::Stopped { seconds } => add(Metric::ShutdownDuration, &[], Some(*seconds)),
@@ -191,7 +228,12 @@ pub fn of_pod(pod: &Record, now: Time, options: &Options, mut add: impl FnMut(Ke
     }
     match pod.progress() {
         Some(Progress::Starting { phase, created }) => {
-            add(Metric::StartupOldest, None, phase.as_str(), Share::AtLeast(now.seconds_since(created)));
+            add(
+                Metric::StartupOldest,
+                None,
+                phase.as_str(),
+                Share::AtLeast(now.seconds_since(created)),
+            );
         }
         Some(Progress::Terminating { blocker, deadline }) => {
             add(Metric::Terminating, None, blocker.as_str(), Share::OneMore);

@@ -29,8 +29,17 @@ struct Series {
 
 impl Series {
     fn new(metric: Metric, now: Time) -> Self {
-        let buckets = if let Kind::Histogram(bounds) = metric.spec().kind { bounds.len() + 1 } else { 0 };
-        Self { value: 0.0, buckets: vec![0; buckets].into(), changed: now, held_until: None }
+        let buckets = if let Kind::Histogram(bounds) = metric.spec().kind {
+            bounds.len() + 1
+        } else {
+            0
+        };
+        Self {
+            value: 0.0,
+            buckets: vec![0; buckets].into(),
+            changed: now,
+            held_until: None,
+        }
     }
 }
 
@@ -74,7 +83,12 @@ impl Table {
             }
             let Some(limit) = self.limits.fold(&mut key) else {
                 self.limits.add(&key);
-                break (self.series.entry(Arc::new(key)).or_insert(Series::new(metric, now)), true);
+                break (
+                    self.series
+                        .entry(Arc::new(key))
+                        .or_insert(Series::new(metric, now)),
+                    true,
+                );
             };
             first_limit.get_or_insert(limit);
         };
@@ -97,7 +111,12 @@ impl Table {
         let options = self.options.clone();
         // The end of a hold is a change to Prometheus, which must have time to see it.
         let is_still = |series: &Series| {
-            series.held_until.unwrap_or(Time::MIN).max(series.changed).plus(options.series_ttl) <= now
+            series
+                .held_until
+                .unwrap_or(Time::MIN)
+                .max(series.changed)
+                .plus(options.series_ttl)
+                <= now
         };
         let still = self.series.iter().filter(|(_, series)| is_still(series));
         let mut orphans: HashSet<_> = still.map(|(key, _)| key.origin.clone()).collect();
@@ -108,7 +127,8 @@ impl Table {
             orphans.remove(&options.origin(Metric::Creations, &pod.info, None, ""));
             for container in pod.containers() {
                 orphans.remove(&options.origin(Metric::Pulls, &pod.info, None, &container.image));
-                let mut origin = options.origin(Metric::Starts, &pod.info, Some(container), &container.image);
+                let mut origin =
+                    options.origin(Metric::Starts, &pod.info, Some(container), &container.image);
                 orphans.remove(&origin);
                 origin.container = origin.container.map(|(_, kind)| (OTHER.into(), kind));
                 orphans.remove(&origin);
@@ -119,7 +139,11 @@ impl Table {
 
     /// Makes the gauges anew, from the pods that we can see. Returns the number of all pods.
     fn refresh_gauges(&mut self, tracker: &Tracker, now: Time) -> usize {
-        for (_, series) in self.series.iter_mut().filter(|(key, _)| key.metric.is_gauge()) {
+        for (_, series) in self
+            .series
+            .iter_mut()
+            .filter(|(key, _)| key.metric.is_gauge())
+        {
             (series.value, series.changed) = (0.0, Time::MIN);
         }
         let (pods, options) = (tracker.pods(), self.options.clone());
@@ -137,11 +161,21 @@ impl Table {
         pods.len()
     }
 
-    pub fn snapshot(&mut self, tracker: &Tracker, health: &Health, scraper: Scraper, now: Time) -> Snapshot {
+    pub fn snapshot(
+        &mut self,
+        tracker: &Tracker,
+        health: &Health,
+        scraper: Scraper,
+        now: Time,
+    ) -> Snapshot {
         let pods = self.refresh_gauges(tracker, now);
         let hold_end = now.plus(self.options.zero_hold);
         let rows = self.series.iter_mut().map(|(key, series)| {
-            let mut row = Row { key: key.clone(), value: series.value, buckets: series.buckets.clone() };
+            let mut row = Row {
+                key: key.clone(),
+                value: series.value,
+                buckets: series.buckets.clone(),
+            };
             if scraper == Scraper::Prometheus
                 && !key.metric.is_gauge()
                 && now < *series.held_until.get_or_insert(hold_end)
@@ -158,11 +192,22 @@ impl Table {
             OwnRow::new(Own::BuildInfo, &[env!("CARGO_PKG_VERSION")], 1),
             OwnRow::new(Own::DroppedSamples, &["missing_time"], self.dropped_samples),
             OwnRow::new(Own::Pods, &[], pods as u64),
-            OwnRow::new(Own::Series, &[], rows.iter().map(|row| row.key.metric.weight() as u64).sum()),
+            OwnRow::new(
+                Own::Series,
+                &[],
+                rows.iter().map(|row| row.key.metric.weight() as u64).sum(),
+            ),
         ]);
         own.extend(
-            Limit::ALL.map(|limit| OwnRow::new(Own::Folded, &[limit.as_str()], self.folded[limit as usize])),
+            Limit::ALL.map(|limit| {
+                OwnRow::new(Own::Folded, &[limit.as_str()], self.folded[limit as usize])
+            }),
         );
-        Snapshot { options: self.options.clone(), rows, own, process: Vec::new() }
+        Snapshot {
+            options: self.options.clone(),
+            rows,
+            own,
+            process: Vec::new(),
+        }
     }
 }

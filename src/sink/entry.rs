@@ -103,7 +103,10 @@ impl<'a> Entry<'a> {
     }
 
     fn what(change: &'a Change) -> Option<Self> {
-        let kind = |transition| Self { transition, ..Self::default() };
+        let kind = |transition| Self {
+            transition,
+            ..Self::default()
+        };
         let exited = |transition, exit: &'a Exit| Self {
             container_id: exit.id.as_ref().map(ToString::to_string),
             exit_code: exit.code,
@@ -116,9 +119,11 @@ impl<'a> Entry<'a> {
         };
         Some(match change {
             Change::Created => kind(Kind::Created),
-            Change::Waiting { reason } => {
-                Self { reason: Some(reason), is_failure: is_trouble(reason), ..kind(Kind::Waiting) }
-            }
+            Change::Waiting { reason } => Self {
+                reason: Some(reason),
+                is_failure: is_trouble(reason),
+                ..kind(Kind::Waiting)
+            },
             Change::Started { id, restart } => Self {
                 container_id: id.as_ref().map(ToString::to_string),
                 restart: Some(*restart),
@@ -126,10 +131,15 @@ impl<'a> Entry<'a> {
             },
             Change::Exited(exit) => exited(Kind::Exited, exit),
             Change::OomKilled(exit) => exited(Kind::OomKilled, exit),
-            Change::Missed { runs, .. } => {
-                Self { cause: Some(Cause::Unknown.as_str()), count: Some(*runs), ..kind(Kind::Exited) }
-            }
-            Change::StartedUp { ready: true, phases } => Self {
+            Change::Missed { runs, .. } => Self {
+                cause: Some(Cause::Unknown.as_str()),
+                count: Some(*runs),
+                ..kind(Kind::Exited)
+            },
+            Change::StartedUp {
+                ready: true,
+                phases,
+            } => Self {
                 duration_seconds: phases.map(|phases| phases.iter().sum()),
                 phase_seconds: phases.map(|[scheduling, init, starting, readiness]| Phases {
                     scheduling,
@@ -139,7 +149,11 @@ impl<'a> Entry<'a> {
                 }),
                 ..kind(Kind::Ready)
             },
-            Change::Pulled { pull, seconds, queued } => Self {
+            Change::Pulled {
+                pull,
+                seconds,
+                queued,
+            } => Self {
                 registry: Some(pull.registry()),
                 result: Some(pull.result()),
                 count: (pull.count > 1).then_some(pull.count),
@@ -154,10 +168,16 @@ impl<'a> Entry<'a> {
                 is_failure: true,
                 ..kind(Kind::PullFailed)
             },
-            Change::Terminating { disruption, grace } => {
-                Self { reason: disruption.as_deref(), grace_seconds: Some(*grace), ..kind(Kind::Terminating) }
-            }
-            Change::Deleted { seconds, shutdown, outcome } => Self {
+            Change::Terminating { disruption, grace } => Self {
+                reason: disruption.as_deref(),
+                grace_seconds: Some(*grace),
+                ..kind(Kind::Terminating)
+            },
+            Change::Deleted {
+                seconds,
+                shutdown,
+                outcome,
+            } => Self {
                 duration_seconds: *seconds,
                 shutdown_seconds: *shutdown,
                 outcome: outcome.map(|outcome| outcome.as_str()),
@@ -194,17 +214,26 @@ impl<'a> Entry<'a> {
             (Some(code), None) => format!("code {code}"),
             (None, _) => "code unknown".into(),
         };
-        let timed = |words, seconds: Option<f64>| seconds.map(|seconds| format!("{words} {}", span(seconds)));
+        let timed = |words, seconds: Option<f64>| {
+            seconds.map(|seconds| format!("{words} {}", span(seconds)))
+        };
         let parts = [
             is_exit.then_some(code),
             self.cause.map(|cause| format!("cause {cause}")),
             self.reason.filter(|_| !is_exit).map(String::from),
             self.image.filter(|_| is_pull).map(String::from),
-            self.result.filter(|result| *result == "cached").map(String::from),
-            self.restart.filter(|restart| *restart).map(|_| "a restart".into()),
+            self.result
+                .filter(|result| *result == "cached")
+                .map(String::from),
+            self.restart
+                .filter(|restart| *restart)
+                .map(|_| "a restart".into()),
             self.outcome.map(String::from),
             timed(if is_exit { "ran" } else { "took" }, self.duration_seconds),
-            timed("queued", self.queue_seconds.filter(|seconds| *seconds > 0.0)),
+            timed(
+                "queued",
+                self.queue_seconds.filter(|seconds| *seconds > 0.0),
+            ),
             timed("grace", self.grace_seconds.map(|seconds| seconds as f64)),
             timed("containers stopped in", self.shutdown_seconds),
             self.count.map(|count| format!("×{count}")),

@@ -22,11 +22,25 @@ pub struct Failure {
 }
 
 impl Failure {
-    pub const COLUMNS: [&str; 9] =
-        ["Count", "Namespace", "Workload", "Container", "Code", "Cause", "Last pod", "Node", "Last seen"];
+    pub const COLUMNS: [&str; 9] = [
+        "Count",
+        "Namespace",
+        "Workload",
+        "Container",
+        "Code",
+        "Cause",
+        "Last pod",
+        "Node",
+        "Last seen",
+    ];
 
     pub fn cells(&self) -> [String; 9] {
-        let Key { workload, container, code, cause } = &self.key;
+        let Key {
+            workload,
+            container,
+            code,
+            cause,
+        } = &self.key;
         [
             self.count.to_string(),
             workload.namespace.to_string(),
@@ -35,7 +49,11 @@ impl Failure {
             code.map_or("-".into(), |code| code.to_string()),
             cause.clone(),
             self.last_pod.name.to_string(),
-            self.last_pod.node.as_deref().map_or("-", Text::as_str).into(),
+            self.last_pod
+                .node
+                .as_deref()
+                .map_or("-", Text::as_str)
+                .into(),
             format!("{:.0}", self.last),
         ]
     }
@@ -50,22 +68,44 @@ pub struct Failures {
 
 impl Failures {
     pub fn new(capacity: usize) -> Self {
-        Self { tally: HashMap::new(), capacity, forgotten: 0 }
+        Self {
+            tally: HashMap::new(),
+            capacity,
+            forgotten: 0,
+        }
     }
 
     pub fn record(&mut self, transition: &Transition) {
         let (code, cause, count) = match &transition.change {
-            Change::Exited(exit) if exit.cause.is_failure() => (exit.code, exit.cause.as_str().into(), 1),
-            Change::OomKilled(exit) => (exit.code, format!("{} (reported late)", Cause::Oom.as_str()), 1),
+            Change::Exited(exit) if exit.cause.is_failure() => {
+                (exit.code, exit.cause.as_str().into(), 1)
+            }
+            Change::OomKilled(exit) => (
+                exit.code,
+                format!("{} (reported late)", Cause::Oom.as_str()),
+                1,
+            ),
             // Else a long crash loop that was seen once would rank as one failure.
             Change::Missed { runs, .. } => (None, "unknown (missed runs)".into(), *runs),
-            Change::PullFailed { pull, reason } => (None, format!("pull failed: {reason}"), pull.count),
+            Change::PullFailed { pull, reason } => {
+                (None, format!("pull failed: {reason}"), pull.count)
+            }
             // Such a pod has no exit to show for it.
-            Change::Ended { outcome: Outcome::Rejected } => (None, "pod rejected".into(), 1),
+            Change::Ended {
+                outcome: Outcome::Rejected,
+            } => (None, "pod rejected".into(), 1),
             _ => return,
         };
-        let container = transition.container.as_ref().map(|container| container.name.clone());
-        let key = Key { workload: transition.pod.workload.clone(), container, code, cause };
+        let container = transition
+            .container
+            .as_ref()
+            .map(|container| container.name.clone());
+        let key = Key {
+            workload: transition.pod.workload.clone(),
+            container,
+            code,
+            cause,
+        };
         let (last, last_pod) = (transition.time, transition.pod.clone());
         let failure = self.tally.entry(key.clone()).or_insert(Failure {
             key,
@@ -80,7 +120,10 @@ impl Failures {
         if self.tally.len() > self.capacity {
             let mut times: Vec<_> = self.tally.values().map(|failure| failure.last).collect();
             let median = *times.select_nth_unstable(self.capacity / 2).1;
-            let oldest = self.tally.extract_if(|_, failure| failure.last <= median).take(self.capacity / 2);
+            let oldest = self
+                .tally
+                .extract_if(|_, failure| failure.last <= median)
+                .take(self.capacity / 2);
             self.forgotten += oldest.map(|(_, failure)| failure.count).sum::<u64>();
         }
     }

@@ -7,7 +7,14 @@ use anstyle::AnsiColor;
 use super::{Entry, Kind, printable};
 use crate::lifecycle::Transition;
 
-const HEADER: [&str; 6] = ["UTC", "TRANSITION", "NAMESPACE", "POD", "CONTAINER", "DETAILS"];
+const HEADER: [&str; 6] = [
+    "UTC",
+    "TRANSITION",
+    "NAMESPACE",
+    "POD",
+    "CONTAINER",
+    "DETAILS",
+];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Style {
@@ -28,7 +35,9 @@ impl Filter {
     fn passes(&self, transition: &Transition, entry: &Entry) -> bool {
         let workload = &transition.pod.workload;
         let names_it = |wanted: &String| match wanted.split_once('/') {
-            Some((kind, name)) => long_name(&kind.to_lowercase()) == workload.kind && name == workload.name,
+            Some((kind, name)) => {
+                long_name(&kind.to_lowercase()) == workload.kind && name == workload.name
+            }
             None => *wanted == workload.name,
         };
         (self.workloads.is_empty() || self.workloads.iter().any(names_it))
@@ -59,7 +68,12 @@ pub struct Feed<W> {
 
 impl<W: Write> Feed<W> {
     pub fn new(output: W, style: Style, filter: Filter) -> Self {
-        Self { output, style, filter, widths: [8, 11, 14, 36, 12, 0] }
+        Self {
+            output,
+            style,
+            filter,
+            widths: [8, 11, 14, 36, 12, 0],
+        }
     }
 
     pub fn header(&mut self) -> io::Result<()> {
@@ -70,7 +84,9 @@ impl<W: Write> Feed<W> {
     }
 
     pub fn print(&mut self, transition: &Transition) -> io::Result<()> {
-        let Some(entry) = Entry::of(transition).filter(|entry| self.filter.passes(transition, entry)) else {
+        let Some(entry) =
+            Entry::of(transition).filter(|entry| self.filter.passes(transition, entry))
+        else {
             return Ok(());
         };
         if self.style == Style::Json {
@@ -83,9 +99,19 @@ impl<W: Write> Feed<W> {
             _ => AnsiColor::Cyan,
         };
         let (kind, details) = (entry.transition.to_string(), entry.details());
-        let cells =
-            [entry.clock(), &kind, entry.namespace, entry.pod, entry.container.unwrap_or("-"), &details];
-        self.row(cells, colour.on_default(), if entry.is_failure { 1..6 } else { 1..2 })
+        let cells = [
+            entry.clock(),
+            &kind,
+            entry.namespace,
+            entry.pod,
+            entry.container.unwrap_or("-"),
+            &details,
+        ];
+        self.row(
+            cells,
+            colour.on_default(),
+            if entry.is_failure { 1..6 } else { 1..2 },
+        )
     }
 
     pub fn flush(&mut self) -> io::Result<()> {
@@ -100,7 +126,11 @@ impl<W: Write> Feed<W> {
     ) -> io::Result<()> {
         let mut line = String::new();
         for (index, (cell, width)) in cells.iter().zip(&mut self.widths).enumerate() {
-            let style = if styled.contains(&index) { style } else { anstyle::Style::new() };
+            let style = if styled.contains(&index) {
+                style
+            } else {
+                anstyle::Style::new()
+            };
             *width = cell.chars().count().max(*width);
             let padding = " ".repeat(*width - cell.chars().count() + 2);
             line += &format!("{style}{}{style:#}{padding}", printable(cell));

@@ -25,14 +25,16 @@ impl LossyWriter {
         let (jobs, queue) = mpsc::sync_channel(QUEUED_LINES);
         let dropped = Dropped::default();
         let failed = dropped.clone();
-        std::thread::Builder::new().name("writer".into()).spawn(move || {
-            for job in queue {
-                match job {
-                    Job::Line(line) => failed.add(output.write_all(&line).is_err().into()),
-                    Job::Flush(done) => drop(done.send(())),
+        std::thread::Builder::new()
+            .name("writer".into())
+            .spawn(move || {
+                for job in queue {
+                    match job {
+                        Job::Line(line) => failed.add(output.write_all(&line).is_err().into()),
+                        Job::Flush(done) => drop(done.send(())),
+                    }
                 }
-            }
-        })?;
+            })?;
         Ok(Self { jobs, dropped })
     }
 
@@ -49,7 +51,8 @@ impl LossyWriter {
 
 impl Write for LossyWriter {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        self.dropped.add(self.jobs.try_send(Job::Line(line.to_vec())).is_err().into());
+        self.dropped
+            .add(self.jobs.try_send(Job::Line(line.to_vec())).is_err().into());
         Ok(line.len())
     }
 

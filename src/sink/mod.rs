@@ -22,7 +22,9 @@ pub use stuck::{Stuck, stuck_and_underway};
 pub fn span(seconds: f64) -> String {
     match seconds {
         ..60.0 => format!("{}s", (seconds.max(0.0) * 100.0).round() / 100.0),
-        _ => humantime::format_duration(Duration::from_secs(seconds as u64)).to_string().replace(' ', ""),
+        _ => humantime::format_duration(Duration::from_secs(seconds as u64))
+            .to_string()
+            .replace(' ', ""),
     }
 }
 

@@ -33,7 +33,15 @@ impl Slowest {
             let pod = &transition.pod;
             self.0.insert(
                 rank,
-                (seconds, [span(seconds), pod.namespace().into(), pod.name.to_string(), details()]),
+                (
+                    seconds,
+                    [
+                        span(seconds),
+                        pod.namespace().into(),
+                        pod.name.to_string(),
+                        details(),
+                    ],
+                ),
             );
             self.0.truncate(SLOWEST);
         }
@@ -92,32 +100,42 @@ impl Report {
             }
             Change::Missed { runs, .. } => totals.missed_runs += u64::from(*runs),
             Change::SampleDropped => totals.dropped_samples += 1,
-            Change::Pulled { pull, seconds: Some(seconds), queued } => {
-                self.pulls.offer(*seconds, transition, || {
-                    let queued = queued
-                        .filter(|queued| *queued > 0.0)
-                        .map(|queued| format!(", after {} queued", span(queued)));
-                    format!("{}{}", pull.image, queued.unwrap_or_default())
-                })
-            }
-            Change::StartedUp { phases: Some(phases), .. } => {
-                self.startups.offer(phases.iter().sum(), transition, || {
-                    let parts = StartupPhase::ALL
-                        .iter()
-                        .zip(phases)
-                        .map(|(phase, seconds)| format!("{} {}", phase.as_str(), span(*seconds)));
-                    parts.collect::<Vec<_>>().join(", ")
-                })
-            }
-            Change::Deleted { seconds: Some(seconds), shutdown, .. } => {
+            Change::Pulled {
+                pull,
+                seconds: Some(seconds),
+                queued,
+            } => self.pulls.offer(*seconds, transition, || {
+                let queued = queued
+                    .filter(|queued| *queued > 0.0)
+                    .map(|queued| format!(", after {} queued", span(queued)));
+                format!("{}{}", pull.image, queued.unwrap_or_default())
+            }),
+            Change::StartedUp {
+                phases: Some(phases),
+                ..
+            } => self.startups.offer(phases.iter().sum(), transition, || {
+                let parts = StartupPhase::ALL
+                    .iter()
+                    .zip(phases)
+                    .map(|(phase, seconds)| format!("{} {}", phase.as_str(), span(*seconds)));
+                parts.collect::<Vec<_>>().join(", ")
+            }),
+            Change::Deleted {
+                seconds: Some(seconds),
+                shutdown,
+                ..
+            } => self.terminations.offer(*seconds, transition, || {
+                let stopped = shutdown
+                    .map(|seconds| format!("; its containers stopped in {}", span(seconds)));
+                format!("until the pod was gone{}", stopped.unwrap_or_default())
+            }),
+            Change::Deleted {
+                shutdown: Some(seconds),
+                ..
+            } => {
                 self.terminations.offer(*seconds, transition, || {
-                    let stopped =
-                        shutdown.map(|seconds| format!("; its containers stopped in {}", span(seconds)));
-                    format!("until the pod was gone{}", stopped.unwrap_or_default())
-                })
-            }
-            Change::Deleted { shutdown: Some(seconds), .. } => {
-                self.terminations.offer(*seconds, transition, || "until its containers stopped".into());
+                    "until its containers stopped".into()
+                });
             }
             _ => {}
         }
@@ -130,7 +148,14 @@ impl Report {
         underway: &[Stuck],
         mut out: impl Write,
     ) -> io::Result<()> {
-        let Totals { pods, starts, exits, failed_exits, missed_runs, .. } = self.totals;
+        let Totals {
+            pods,
+            starts,
+            exits,
+            failed_exits,
+            missed_runs,
+            ..
+        } = self.totals;
         if let Some((first, last)) = coverage.span {
             writeln!(out, "From {first:.0} to {last:.0}")?;
         }
@@ -152,13 +177,28 @@ impl Report {
             ("Slowest terminations", "Measured", &self.terminations),
         ] {
             let rows = slowest.0.iter().map(|(_, cells)| cells.clone());
-            section(&mut out, title, ["Took", "Namespace", "Pod", last_column], rows)?;
+            section(
+                &mut out,
+                title,
+                ["Took", "Namespace", "Pod", last_column],
+                rows,
+            )?;
         }
-        section(&mut out, "Stuck at the end", Stuck::COLUMNS, stuck.iter().map(Stuck::cells))?;
+        section(
+            &mut out,
+            "Stuck at the end",
+            Stuck::COLUMNS,
+            stuck.iter().map(Stuck::cells),
+        )?;
         // A stuck pod writes no new times, so in a quiet file it seems to have only just begun.
         if !underway.is_empty() {
             let title = "Under way at the last time in the files, so stuck too if they were saved much later";
-            section(&mut out, title, Stuck::COLUMNS, underway.iter().map(Stuck::cells))?;
+            section(
+                &mut out,
+                title,
+                Stuck::COLUMNS,
+                underway.iter().map(Stuck::cells),
+            )?;
         }
 
         writeln!(out, "\nWhat the files could not tell")?;
@@ -166,14 +206,18 @@ impl Report {
         if gaps.is_empty() {
             writeln!(out, "  Nothing is known to be missing.")?;
         }
-        gaps.iter().try_for_each(|gap| writeln!(out, "  - {}", printable(gap)))?;
+        gaps.iter()
+            .try_for_each(|gap| writeln!(out, "  - {}", printable(gap)))?;
         out.flush()
     }
 
     fn gaps(&self, coverage: &Coverage) -> Vec<String> {
         let totals = &self.totals;
         let stated = [
-            (totals.pods == 0, "There are no pods, so no starts or exits. Add `kubectl get pods -o json`."),
+            (
+                totals.pods == 0,
+                "There are no pods, so no starts or exits. Add `kubectl get pods -o json`.",
+            ),
             (
                 !coverage.has_events,
                 "There are no Events, so no image pulls, and a probe's kill looks like any exit. Add `kubectl get events -o json`.",
@@ -188,21 +232,39 @@ impl Report {
             ),
         ];
         let counted = [
-            (totals.missed_runs, "Runs that only a restart count proves, with no code or cause"),
-            (totals.exits_without_code, "Exits whose code the API never showed"),
-            (totals.dropped_samples, "Durations with missing or impossible times"),
+            (
+                totals.missed_runs,
+                "Runs that only a restart count proves, with no code or cause",
+            ),
+            (
+                totals.exits_without_code,
+                "Exits whose code the API never showed",
+            ),
+            (
+                totals.dropped_samples,
+                "Durations with missing or impossible times",
+            ),
             (
                 totals.pulls_without_pod,
                 "Pulls for pods that are not in the files, under the workload `unknown`",
             ),
-            (self.failures.forgotten, "Old failures that the table above has no room for"),
+            (
+                self.failures.forgotten,
+                "Old failures that the table above has no room for",
+            ),
         ];
-        let stated = stated.into_iter().filter(|(holds, _)| *holds).map(|(_, gap)| gap.to_owned());
+        let stated = stated
+            .into_iter()
+            .filter(|(holds, _)| *holds)
+            .map(|(_, gap)| gap.to_owned());
         let counted = counted
             .into_iter()
             .filter(|(count, _)| *count > 0)
             .map(|(count, what)| format!("{what}: {count}."));
-        stated.chain(counted).chain(coverage.warnings.iter().cloned()).collect()
+        stated
+            .chain(counted)
+            .chain(coverage.warnings.iter().cloned())
+            .collect()
     }
 }
 
@@ -214,10 +276,14 @@ fn section<const N: usize>(
 ) -> io::Result<()> {
     writeln!(out, "\n{title}")?;
     let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_header(columns.map(str::to_uppercase));
+    table
+        .load_style(presets::NOTHING)
+        .set_header(columns.map(str::to_uppercase));
     table.add_rows(rows.map(|cells| cells.map(|cell| printable(&cell))));
     if table.is_empty() {
         return writeln!(out, "  None.");
     }
-    table.lines().try_for_each(|line| writeln!(out, " {}", line.trim_end()))
+    table
+        .lines()
+        .try_for_each(|line| writeln!(out, " {}", line.trim_end()))
 }

@@ -38,7 +38,10 @@ pub fn stuck_and_underway(tracker: &Tracker, now: Time) -> (Vec<Stuck>, Vec<Stuc
     };
     let mut stuck: Vec<_> = tracker.pods().into_iter().filter_map(check).collect();
     stuck.sort_by_cached_key(|one| {
-        (Reverse(one.seconds.map(|seconds| seconds as i64)), one.pod.info.name.clone())
+        (
+            Reverse(one.seconds.map(|seconds| seconds as i64)),
+            one.pod.info.name.clone(),
+        )
     });
     stuck.into_iter().partition(|one| one.is_stuck)
 }
@@ -51,7 +54,11 @@ impl Stuck {
         let trouble = trouble.map(|(container, reason)| format!("{}: {reason}", container.name));
         let (state, why) = match self.pod.progress() {
             Some(Progress::Terminating { blocker, .. }) => (
-                if self.is_stuck { "terminating, overdue" } else { "terminating" },
+                if self.is_stuck {
+                    "terminating, overdue"
+                } else {
+                    "terminating"
+                },
                 Some(format!("blocked by {}", blocker.as_str())),
             ),
             Some(Progress::Starting { phase, .. }) => {
@@ -65,8 +72,13 @@ impl Stuck {
             info.name.to_string(),
             info.node.as_deref().map_or("-", Text::as_str).into(),
             state.into(),
-            self.seconds.filter(|seconds| *seconds > 0.0).map_or("-".into(), |seconds| span(seconds.round())),
-            why.into_iter().chain(trouble).collect::<Vec<_>>().join("; "),
+            self.seconds
+                .filter(|seconds| *seconds > 0.0)
+                .map_or("-".into(), |seconds| span(seconds.round())),
+            why.into_iter()
+                .chain(trouble)
+                .collect::<Vec<_>>()
+                .join("; "),
         ]
     }
 }

@@ -56,8 +56,11 @@ impl Namespaces {
         if self.only.is_empty() {
             return vec![Text::default()];
         }
-        let scopes: std::collections::BTreeSet<_> =
-            self.only.iter().filter(|name| self.contains(name)).collect();
+        let scopes: std::collections::BTreeSet<_> = self
+            .only
+            .iter()
+            .filter(|name| self.contains(name))
+            .collect();
         scopes.into_iter().map(Text::from).collect()
     }
 }

@@ -26,15 +26,23 @@ impl Bodies {
     pub fn stream(&self, mut gzipped: Vec<u8>, as_gzip: bool) -> Body {
         gzipped.shrink_to_fit();
         let (size, gzipped) = (gzipped.len(), Cursor::new(gzipped));
-        let reader: Box<dyn Read + Send> =
-            if as_gzip { Box::new(gzipped) } else { Box::new(GzDecoder::new(gzipped)) };
+        let reader: Box<dyn Read + Send> = if as_gzip {
+            Box::new(gzipped)
+        } else {
+            Box::new(GzDecoder::new(gzipped))
+        };
         let source = Arc::new(Mutex::new(Some(reader)));
         self.admit(&source, size);
-        Body::from_stream(futures::stream::iter(std::iter::from_fn(move || next_chunk(&source).transpose())))
+        Body::from_stream(futures::stream::iter(std::iter::from_fn(move || {
+            next_chunk(&source).transpose()
+        })))
     }
 
     fn admit(&self, source: &Arc<Source>, size: usize) {
-        let mut unfinished = self.unfinished.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut unfinished = self
+            .unfinished
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
         unfinished.retain(|(source, _)| source.strong_count() > 0);
         while unfinished.iter().map(|(_, size)| size).sum::<usize>() + size > BUDGET
             && let Some((oldest, _)) = unfinished.pop_front()
@@ -49,7 +57,9 @@ impl Bodies {
 
 fn next_chunk(source: &Source) -> io::Result<Option<Vec<u8>>> {
     let mut source = source.lock().unwrap_or_else(PoisonError::into_inner);
-    let reader = source.as_mut().ok_or_else(|| io::Error::other("the client was too slow"))?;
+    let reader = source
+        .as_mut()
+        .ok_or_else(|| io::Error::other("the client was too slow"))?;
     let mut chunk = Vec::with_capacity(CHUNK as usize);
     reader.take(CHUNK).read_to_end(&mut chunk)?;
     Ok((!chunk.is_empty()).then_some(chunk))
@@ -63,7 +73,12 @@ mod tests {
     async fn past_the_budget_the_oldest_unread_answer_is_cut_off() {
         let bodies = Bodies::default();
         let [first, second, third] = [(); 3].map(|()| bodies.stream(vec![0; BUDGET / 2], true));
-        let read = async |body| axum::body::to_bytes(body, usize::MAX).await.ok().map(|bytes| bytes.len());
+        let read = async |body| {
+            axum::body::to_bytes(body, usize::MAX)
+                .await
+                .ok()
+                .map(|bytes| bytes.len())
+        };
         assert_eq!(
             [read(first).await, read(second).await, read(third).await],
             [None, Some(BUDGET / 2), Some(BUDGET / 2)]

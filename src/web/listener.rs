@@ -31,14 +31,18 @@ pub async fn bind(address: &str) -> anyhow::Result<TcpListener> {
         TcpListener::bind(address).await
     };
     bound.map_err(|error| {
-        anyhow!("cannot listen on {address}: {error}. Choose another address with --web.listen-address")
+        anyhow!(
+            "cannot listen on {address}: {error}. Choose another address with --web.listen-address"
+        )
     })
 }
 
 pub async fn accept(listener: TcpListener, router: Router) {
     let mut connections: VecDeque<JoinHandle<_>> = VecDeque::new();
     let mut http = http1::Builder::new();
-    http.timer(TokioTimer::new()).header_read_timeout(IDLE).max_buf_size(BUFFER);
+    http.timer(TokioTimer::new())
+        .header_read_timeout(IDLE)
+        .max_buf_size(BUFFER);
     loop {
         let accepted = listener.accept().await;
         connections.retain(|connection| !connection.is_finished());
@@ -53,7 +57,9 @@ pub async fn accept(listener: TcpListener, router: Router) {
                 // Without it, the end of an answer can wait 40 ms for an acknowledgement.
                 let _ = stream.set_nodelay(true);
                 let service = TowerToHyperService::new(router.clone());
-                connections.push_back(tokio::spawn(http.serve_connection(TokioIo::new(stream), service)));
+                connections.push_back(tokio::spawn(
+                    http.serve_connection(TokioIo::new(stream), service),
+                ));
             }
             Err(_) => tokio::time::sleep(Duration::from_millis(10)).await,
         }

@@ -39,13 +39,23 @@ struct Web {
 
 /// Serves for ever.
 pub async fn serve(listener: TcpListener, queries: mpsc::Sender<Query>, ready: Arc<AtomicBool>) {
-    let web = Web { queries, ready, turn: Arc::new(Semaphore::new(1)), bodies: Bodies::default() };
+    let web = Web {
+        queries,
+        ready,
+        turn: Arc::new(Semaphore::new(1)),
+        bodies: Bodies::default(),
+    };
     let router = Router::new()
         .route("/", get(status_page))
         .route("/metrics", get(metrics))
         .route("/livez", get(async || "ok\n"))
         .route("/readyz", get(readiness))
-        .fallback(async || (StatusCode::NOT_FOUND, "not found; try /, /metrics, /livez or /readyz\n"));
+        .fallback(async || {
+            (
+                StatusCode::NOT_FOUND,
+                "not found; try /, /metrics, /livez or /readyz\n",
+            )
+        });
     listener::accept(listener, router.with_state(Arc::new(web))).await;
 }
 
@@ -53,28 +63,50 @@ async fn readiness(State(web): State<Arc<Web>>) -> (StatusCode, &'static str) {
     if web.ready.load(Ordering::Relaxed) {
         (StatusCode::OK, "ok\n")
     } else {
-        (StatusCode::SERVICE_UNAVAILABLE, "waiting for the first list; / and the log say why\n")
+        (
+            StatusCode::SERVICE_UNAVAILABLE,
+            "waiting for the first list; / and the log say why\n",
+        )
     }
 }
 
 async fn metrics(State(web): State<Arc<Web>>, headers: HeaderMap) -> Result<Response, StatusCode> {
     let is_prometheus = headers.contains_key("x-prometheus-scrape-timeout-seconds");
-    let scraper = if is_prometheus { Scraper::Prometheus } else { Scraper::Other };
+    let scraper = if is_prometheus {
+        Scraper::Prometheus
+    } else {
+        Scraper::Other
+    };
     let format = negotiate::format(&headers);
     let content_type = match format {
         Format::OpenMetrics => "application/openmetrics-text; version=1.0.0; charset=utf-8",
         Format::Text => "text/plain; version=0.0.4; charset=utf-8",
     };
-    let write =
-        move |snapshot: Snapshot, out: &mut dyn io::Write| snapshot.with_process_metrics().write(format, out);
-    web.answer(&headers, content_type, |reply| Query::Metrics(scraper, reply), write).await
+    let write = move |snapshot: Snapshot, out: &mut dyn io::Write| {
+        snapshot.with_process_metrics().write(format, out)
+    };
+    web.answer(
+        &headers,
+        content_type,
+        |reply| Query::Metrics(scraper, reply),
+        write,
+    )
+    .await
 }
 
-async fn status_page(State(web): State<Arc<Web>>, headers: HeaderMap) -> Result<Response, StatusCode> {
+async fn status_page(
+    State(web): State<Arc<Web>>,
+    headers: HeaderMap,
+) -> Result<Response, StatusCode> {
     let write = |status: Status, out: &mut dyn io::Write| out.write_all(status.render().as_bytes());
-    let mut response = web.answer(&headers, "text/html; charset=utf-8", Query::Status, write).await?;
-    let policy = HeaderValue::from_static("default-src 'none'; style-src 'unsafe-inline'; img-src data:");
-    response.headers_mut().insert(header::CONTENT_SECURITY_POLICY, policy);
+    let mut response = web
+        .answer(&headers, "text/html; charset=utf-8", Query::Status, write)
+        .await?;
+    let policy =
+        HeaderValue::from_static("default-src 'none'; style-src 'unsafe-inline'; img-src data:");
+    response
+        .headers_mut()
+        .insert(header::CONTENT_SECURITY_POLICY, policy);
     Ok(response)
 }
 
@@ -90,7 +122,10 @@ impl Web {
         let made = async {
             let turn = self.turn.clone().acquire_owned().await?;
             let (reply, state) = oneshot::channel();
-            self.queries.send(query(reply)).await.map_err(|_| anyhow::anyhow!("shutting down"))?;
+            self.queries
+                .send(query(reply))
+                .await
+                .map_err(|_| anyhow::anyhow!("shutting down"))?;
             let state = state.await?;
             let compress = move || {
                 let _turn = turn;

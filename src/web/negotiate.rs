@@ -7,7 +7,9 @@ use crate::metrics::Format;
 /// OpenMetrics where it is named and liked no less than plain text.
 pub fn format(headers: &HeaderMap) -> Format {
     let quality = |name| quality(headers, &header::ACCEPT, name);
-    let text = quality("text/plain").or(quality("text/*")).or(quality("*/*"));
+    let text = quality("text/plain")
+        .or(quality("text/*"))
+        .or(quality("*/*"));
     match quality("application/openmetrics-text") {
         Some(liking) if liking > 0.0 && Some(liking) >= text => Format::OpenMetrics,
         _ => Format::Text,
@@ -28,7 +30,11 @@ fn quality(headers: &HeaderMap, header: &HeaderName, choice: &str) -> Option<f32
     let qualities = offers.filter_map(|offer| {
         let mut parts = offer.split(';').map(str::trim);
         let is_it = parts.next()?.eq_ignore_ascii_case(choice);
-        is_it.then(|| parts.find_map(|part| part.strip_prefix("q=")?.parse().ok()).unwrap_or(1.0))
+        is_it.then(|| {
+            parts
+                .find_map(|part| part.strip_prefix("q=")?.parse().ok())
+                .unwrap_or(1.0)
+        })
     });
     qualities.reduce(f32::max)
 }
@@ -50,19 +56,33 @@ mod tests {
                 "application/openmetrics-text;version=1.0.0;q=0.5,text/plain;version=0.0.4;q=0.3,*/*;q=0.2",
                 Format::OpenMetrics,
             ),
-            ("text/plain;version=0.0.4;q=0.5, application/openmetrics-text; q=0.4", Format::Text),
+            (
+                "text/plain;version=0.0.4;q=0.5, application/openmetrics-text; q=0.4",
+                Format::Text,
+            ),
             ("application/openmetrics-text;q=0", Format::Text),
         ] {
-            assert_eq!(format(&headers(header::ACCEPT, accept)), expected, "{accept}");
+            assert_eq!(
+                format(&headers(header::ACCEPT, accept)),
+                expected,
+                "{accept}"
+            );
         }
     }
 
     #[test]
     fn gzip_is_used_only_where_it_is_welcome() {
-        for (accept, expected) in
-            [("gzip", true), ("br, GZIP;q=0.5", true), ("gzip;q=0", false), ("identity", false)]
-        {
-            assert_eq!(accepts_gzip(&headers(header::ACCEPT_ENCODING, accept)), expected, "{accept}");
+        for (accept, expected) in [
+            ("gzip", true),
+            ("br, GZIP;q=0.5", true),
+            ("gzip;q=0", false),
+            ("identity", false),
+        ] {
+            assert_eq!(
+                accepts_gzip(&headers(header::ACCEPT_ENCODING, accept)),
+                expected,
+                "{accept}"
+            );
         }
     }
 }

@@ -22,7 +22,11 @@ pub struct Board {
 
 impl Board {
     pub fn new(started: Time) -> Self {
-        Self { started, failures: Failures::new(FAILURES_KEPT), latest: VecDeque::new() }
+        Self {
+            started,
+            failures: Failures::new(FAILURES_KEPT),
+            latest: VecDeque::new(),
+        }
     }
 
     pub fn record(&mut self, transition: Transition) {
@@ -41,7 +45,13 @@ impl Board {
             now,
             pods: tracker.pods().len(),
             watches: health.watches.clone(),
-            failures: self.failures.ranked().into_iter().take(ROWS).cloned().collect(),
+            failures: self
+                .failures
+                .ranked()
+                .into_iter()
+                .take(ROWS)
+                .cloned()
+                .collect(),
             stuck,
             more_stuck,
             latest: self.latest.iter().cloned().collect(),
@@ -104,25 +114,43 @@ impl Status {
                 @if watch.up { td.good { "up" } } @else { td.bad.prose { "down: " (watch.reason.as_deref().unwrap_or("not listed yet")) } }
             } }
         });
-        section("watches", "Watches", ["Resource", "Namespace", "Relists", "Errors", "State"], rows)
+        section(
+            "watches",
+            "Watches",
+            ["Resource", "Namespace", "Relists", "Errors", "State"],
+            rows,
+        )
     }
 
     fn latest_section(&self) -> Markup {
-        let rows = self.latest.iter().filter_map(Entry::of).take(LATEST).map(|entry| {
-            html! { tr.bad[entry.is_failure] {
-                td { (entry.clock()) }
-                td { (entry.transition) }
-                td { (entry.namespace) }
-                td { (entry.pod) }
-                td { (entry.container.unwrap_or("-")) }
-                td { (entry.node.unwrap_or("-")) }
-                td.prose { (entry.details()) }
-            } }
-        });
+        let rows = self
+            .latest
+            .iter()
+            .filter_map(Entry::of)
+            .take(LATEST)
+            .map(|entry| {
+                html! { tr.bad[entry.is_failure] {
+                    td { (entry.clock()) }
+                    td { (entry.transition) }
+                    td { (entry.namespace) }
+                    td { (entry.pod) }
+                    td { (entry.container.unwrap_or("-")) }
+                    td { (entry.node.unwrap_or("-")) }
+                    td.prose { (entry.details()) }
+                } }
+            });
         section(
             "latest",
             "Latest transitions",
-            ["UTC", "Transition", "Namespace", "Pod", "Container", "Node", "Details"],
+            [
+                "UTC",
+                "Transition",
+                "Namespace",
+                "Pod",
+                "Container",
+                "Node",
+                "Details",
+            ],
             rows,
         )
     }

@@ -16,8 +16,18 @@ use tempfile::TempDir;
 /// It can resolve no name, so it reaches nothing but the address it is given.
 fn chromium(profile: &TempDir, arguments: &[&str]) -> Process {
     let mut command = Command::new("chromium");
-    command.args(["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]);
-    command.args(["--disable-background-networking", "--disable-component-update", "--no-proxy-server"]);
+    command.args([
+        "--headless",
+        "--disable-gpu",
+        "--disable-quic",
+        "--no-first-run",
+        "--disable-sync",
+    ]);
+    command.args([
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--no-proxy-server",
+    ]);
     command.arg("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1");
     command.arg(format!("--user-data-dir={}", profile.path().display()));
     // Chromium refuses to start as root with its sandbox.
@@ -43,21 +53,33 @@ fn troubled_cluster() -> (ApiServer, Exporter) {
 fn the_page_shows_watches_failures_stuck_pods_and_transitions_as_text() {
     let (_api, exporter) = troubled_cluster();
     let profile = TempDir::new().unwrap();
-    let mut browser = chromium(&profile, &["--dump-dom", &format!("http://{}/", exporter.address)]);
+    let mut browser = chromium(
+        &profile,
+        &["--dump-dom", &format!("http://{}/", exporter.address)],
+    );
     browser.stdout.wait_for("</html>");
     assert!(browser.wait().success());
     let page = browser.stdout.all().join("\n");
     for (section, expected) in [
-        ("watches", "down: cannot list and watch events in all namespaces: forbidden"),
+        (
+            "watches",
+            "down: cannot list and watch events in all namespaces: forbidden",
+        ),
         (
             "failures",
             "<tbody><tr><td>3</td><td>shop</td><td>statefulset/web</td><td>app</td><td>137</td><td>oom</td><td>web-1</td>",
         ),
-        ("stuck", "<td>hung</td><td>node-1</td><td>terminating, overdue</td>"),
+        (
+            "stuck",
+            "<td>hung</td><td>node-1</td><td>terminating, overdue</td>",
+        ),
         ("latest", "<td>&lt;img src=x onerror="),
         ("latest", "code 137 (SIGKILL), cause oom"),
     ] {
-        let rest = page.split_once(&format!("<section id=\"{section}\">")).unwrap().1;
+        let rest = page
+            .split_once(&format!("<section id=\"{section}\">"))
+            .unwrap()
+            .1;
         assert!(
             rest.split_once("</section>").unwrap().0.contains(expected),
             "{section} lacks {expected} in {page}"
@@ -78,9 +100,13 @@ fn the_page_reloads_itself_and_asks_for_nothing_else() {
     std::thread::spawn(move || {
         for mut stream in proxy.incoming().flatten() {
             let head = request_head(BufReader::new(&stream));
-            let Some(path) = head.first().and_then(|line| line.split(' ').nth(1)) else { continue };
+            let Some(path) = head.first().and_then(|line| line.split(' ').nth(1)) else {
+                continue;
+            };
             let _ = asked.send(path.to_owned());
-            let page = http_get(&format!("http://{upstream}{path}"), &[]).unwrap().text();
+            let page = http_get(&format!("http://{upstream}{path}"), &[])
+                .unwrap()
+                .text();
             let _ = write!(
                 stream,
                 "HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nConnection: close\r\n\r\n{page}"

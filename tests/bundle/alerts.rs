@@ -9,7 +9,10 @@ use crate::support::{items, paths, read};
 use crate::tools::{promtool, run};
 
 fn names() -> BTreeSet<String> {
-    alerts().iter().map(|alert| text(&alert["alert"]).to_owned()).collect()
+    alerts()
+        .iter()
+        .map(|alert| text(&alert["alert"]).to_owned())
+        .collect()
 }
 
 /// The comparison and the number that an expression ends in.
@@ -31,15 +34,31 @@ fn the_unit_tests_pass() {
 
 #[test]
 fn every_alert_follows_the_conventions() {
-    assert_eq!(names().len(), alerts().len(), "the chart needs names to be unique");
+    assert_eq!(
+        names().len(),
+        alerts().len(),
+        "the chart needs names to be unique"
+    );
     for alert in alerts() {
         let (name, annotations) = (text(&alert["alert"]), &alert["annotations"]);
         assert!(name.starts_with("KubeLifecycle"), "{name}");
-        assert!(["info", "warning", "critical"].contains(&text(&alert["labels"]["severity"])), "{name}");
-        assert!(text(&annotations["description"]).ends_with('.'), "{name} needs a description");
+        assert!(
+            ["info", "warning", "critical"].contains(&text(&alert["labels"]["severity"])),
+            "{name}"
+        );
+        assert!(
+            text(&annotations["description"]).ends_with('.'),
+            "{name} needs a description"
+        );
         let summary = text(&annotations["summary"]);
-        assert!(summary.ends_with('.') && !summary.contains("{{"), "{name} needs a fixed summary");
-        assert_eq!(annotations["runbook_url"], format!("docs/runbooks.md#{}", name.to_lowercase()));
+        assert!(
+            summary.ends_with('.') && !summary.contains("{{"),
+            "{name} needs a fixed summary"
+        );
+        assert_eq!(
+            annotations["runbook_url"],
+            format!("docs/runbooks.md#{}", name.to_lowercase())
+        );
     }
 }
 
@@ -47,7 +66,11 @@ fn every_alert_follows_the_conventions() {
 fn every_expression_ends_in_a_threshold_that_the_chart_can_replace() {
     for alert in alerts() {
         let (comparison, number) = threshold(&alert);
-        assert!([">", ">="].contains(&comparison) && number.parse::<f64>().is_ok(), "{}", alert["alert"]);
+        assert!(
+            [">", ">="].contains(&comparison) && number.parse::<f64>().is_ok(),
+            "{}",
+            alert["alert"]
+        );
     }
 }
 
@@ -65,7 +88,14 @@ fn every_aggregation_keeps_the_cluster() {
 fn no_alert_adds_up_the_replicas() {
     for alert in alerts() {
         for rest in text(&alert["expr"]).split("sum by (").skip(1) {
-            assert!(rest.split(')').next().unwrap().ends_with("exporter_replica"), "{}", alert["alert"]);
+            assert!(
+                rest.split(')')
+                    .next()
+                    .unwrap()
+                    .ends_with("exporter_replica"),
+                "{}",
+                alert["alert"]
+            );
         }
     }
 }
@@ -76,12 +106,21 @@ fn every_alert_is_tested_firing_and_quiet() {
     for path in paths("alerts/tests", ".test.yaml") {
         for test in items(&yaml(&path)["tests"]) {
             for check in items(&test["alert_rule_test"]) {
-                let side = if items(&check["exp_alerts"]).is_empty() { &mut quiet } else { &mut firing };
+                let side = if items(&check["exp_alerts"]).is_empty() {
+                    &mut quiet
+                } else {
+                    &mut firing
+                };
                 side.insert(text(&check["alertname"]).to_owned());
             }
             for check in items(&test["promql_expr_test"]) {
                 if items(&check["exp_samples"]).is_empty() {
-                    quiet.extend(text(&check["expr"]).split('"').filter(is_alert_name).map(str::to_owned));
+                    quiet.extend(
+                        text(&check["expr"])
+                            .split('"')
+                            .filter(is_alert_name)
+                            .map(str::to_owned),
+                    );
                 }
             }
         }
@@ -111,9 +150,18 @@ fn the_manual_gives_each_alerts_severity_threshold_and_delay() {
     let page = read("docs/alerts.md");
     for alert in alerts() {
         let (name, (comparison, number)) = (text(&alert["alert"]), threshold(&alert));
-        let row = page.lines().find(|line| line.starts_with(&format!("| [{name}]"))).unwrap_or_default();
-        let (severity, delay) = (text(&alert["labels"]["severity"]), alert["for"].as_str().unwrap_or("0m"));
+        let row = page
+            .lines()
+            .find(|line| line.starts_with(&format!("| [{name}]")))
+            .unwrap_or_default();
+        let (severity, delay) = (
+            text(&alert["labels"]["severity"]),
+            alert["for"].as_str().unwrap_or("0m"),
+        );
         let ending = format!("| {comparison} {number} | {delay} | {severity} |");
-        assert!(row.ends_with(&ending), "docs/alerts.md needs a row for {name} that ends in {ending}");
+        assert!(
+            row.ends_with(&ending),
+            "docs/alerts.md needs a row for {name} that ends in {ending}"
+        );
     }
 }

@@ -32,7 +32,13 @@ fn the_model_check_finds_wrong_keys_values_and_units() {
     let result = output(model_check().arg(file.path()));
     let faults = String::from_utf8_lossy(&result.stderr);
     assert!(!result.status.success());
-    for fault in ["refresh: 60", "unknown key exprr", "\"under\"", "unknown unit secs", "\"wavy\""] {
+    for fault in [
+        "refresh: 60",
+        "unknown key exprr",
+        "\"under\"",
+        "unknown unit secs",
+        "\"wavy\"",
+    ] {
         assert!(faults.contains(fault), "{fault} is not in:\n{faults}");
     }
 }
@@ -43,11 +49,18 @@ fn panels_stay_on_the_grid_and_do_not_overlap() {
         let (mut cells, mut ids) = (BTreeSet::new(), BTreeSet::new());
         for panel in items(&board["panels"]) {
             let place = format!("{} in {}", panel["title"], board["uid"]);
-            let [x, y, w, h] = ["x", "y", "w", "h"].map(|key| panel["gridPos"][key].as_u64().unwrap());
+            let [x, y, w, h] =
+                ["x", "y", "w", "h"].map(|key| panel["gridPos"][key].as_u64().unwrap());
             assert!(w > 0 && h > 0 && x + w <= 24, "{place} is off the grid");
             let mut own = (x..x + w).flat_map(|column| (y..y + h).map(move |row| (column, row)));
-            assert!(own.all(|cell| cells.insert(cell)), "{place} overlaps another panel");
-            assert!(ids.insert(panel["id"].as_u64().unwrap()), "{place} repeats an id");
+            assert!(
+                own.all(|cell| cells.insert(cell)),
+                "{place} overlaps another panel"
+            );
+            assert!(
+                ids.insert(panel["id"].as_u64().unwrap()),
+                "{place} repeats an id"
+            );
         }
     }
 }
@@ -59,9 +72,15 @@ fn every_dashboard_has_a_fixed_uid_the_same_variables_and_a_line_in_the_manual()
         let uid = format!("kube-lifecycle-{}", path.file_stem().unwrap().display());
         assert_eq!(board["uid"], uid);
         assert!(manual.contains(&uid), "docs/dashboards.md lacks {uid}");
-        let variables: Vec<_> =
-            items(&board["templating"]["list"]).iter().map(|each| &each["name"]).collect();
-        assert_eq!(variables, ["datasource", "cluster", "namespace", "workload"], "{uid}");
+        let variables: Vec<_> = items(&board["templating"]["list"])
+            .iter()
+            .map(|each| &each["name"])
+            .collect();
+        assert_eq!(
+            variables,
+            ["datasource", "cluster", "namespace", "workload"],
+            "{uid}"
+        );
     }
 }
 
@@ -70,8 +89,14 @@ fn every_panel_has_a_description_a_unit_and_the_chosen_data_source() {
     for board in dashboards() {
         for panel in panels(&board) {
             let place = format!("{} in {}", panel["title"], board["uid"]);
-            assert!(!text(&panel["description"]).is_empty(), "{place} has no description");
-            assert!(panel.to_string().contains("\"unit\""), "{place} has no unit");
+            assert!(
+                !text(&panel["description"]).is_empty(),
+                "{place} has no description"
+            );
+            assert!(
+                panel.to_string().contains("\"unit\""),
+                "{place} has no unit"
+            );
             for user in items(&panel["targets"]).iter().chain([panel]) {
                 assert_eq!(user["datasource"]["uid"], "${datasource}", "{place}");
             }
@@ -85,7 +110,11 @@ fn links_lead_to_dashboards_that_exist() {
     for board in &boards {
         for link in board.to_string().split("\"/d/").skip(1) {
             let uid = link.split(['?', '/', '"']).next().unwrap();
-            assert!(boards.iter().any(|other| other["uid"] == uid), "{} links to {uid}", board["uid"]);
+            assert!(
+                boards.iter().any(|other| other["uid"] == uid),
+                "{} links to {uid}",
+                board["uid"]
+            );
         }
     }
     assert!(read("dashboards/overview.json").contains("/d/kube-lifecycle-workload?"));
@@ -94,9 +123,17 @@ fn links_lead_to_dashboards_that_exist() {
 #[test]
 fn every_histogram_has_a_heatmap() {
     let boards = dashboards();
-    let heatmaps = boards.iter().flat_map(panels).filter(|panel| panel["type"] == "heatmap");
-    let shown: String = heatmaps.map(|panel| text(&panel["targets"][0]["expr"])).collect();
+    let heatmaps = boards
+        .iter()
+        .flat_map(panels)
+        .filter(|panel| panel["type"] == "heatmap");
+    let shown: String = heatmaps
+        .map(|panel| text(&panel["targets"][0]["expr"]))
+        .collect();
     for (name, is_histogram) in crate::queries::documented_metrics() {
-        assert!(!is_histogram || shown.contains(&format!("{name}_bucket")), "{name} has no heatmap");
+        assert!(
+            !is_histogram || shown.contains(&format!("{name}_bucket")),
+            "{name} has no heatmap"
+        );
     }
 }

@@ -17,7 +17,12 @@ fn example() -> PathBuf {
 
 fn receiver(labels: &[String]) -> String {
     let mut amtool = Command::new("amtool");
-    run(amtool.args(["config", "routes", "test", "--config.file"]).arg(example()).args(labels)).trim().into()
+    run(amtool
+        .args(["config", "routes", "test", "--config.file"])
+        .arg(example())
+        .args(labels))
+    .trim()
+    .into()
 }
 
 #[test]
@@ -31,7 +36,9 @@ fn each_alert_reaches_those_who_can_act_on_it() {
         let (name, severity) = (text(&alert["alert"]), text(&alert["labels"]["severity"]));
         let expected = match severity {
             "info" => "discard",
-            _ if text(&alert["annotations"]["description"]).contains("$labels.workload") => "workload-owners",
+            _ if text(&alert["annotations"]["description"]).contains("$labels.workload") => {
+                "workload-owners"
+            }
             _ => "cluster-operators",
         };
         assert_eq!(
@@ -40,7 +47,10 @@ fn each_alert_reaches_those_who_can_act_on_it() {
             "{name}"
         );
     }
-    assert_eq!(receiver(&["alertname=SomethingElse".into(), "severity=info".into()]), "default");
+    assert_eq!(
+        receiver(&["alertname=SomethingElse".into(), "severity=info".into()]),
+        "default"
+    );
 }
 
 /// amtool cannot evaluate inhibitions, so this asks an Alertmanager.
@@ -63,23 +73,51 @@ fn a_cause_mutes_the_symptoms_of_its_own_workload_only() {
     ];
     let storage = tempfile::tempdir().unwrap();
     let mut command = Command::new("prometheus-alertmanager");
-    command.args(["--web.listen-address=127.0.0.1:0", "--cluster.listen-address="]);
-    let server =
-        Process::spawn(command.arg("--config.file").arg(example()).arg("--storage.path").arg(storage.path()));
+    command.args([
+        "--web.listen-address=127.0.0.1:0",
+        "--cluster.listen-address=",
+    ]);
+    let server = Process::spawn(
+        command
+            .arg("--config.file")
+            .arg(example())
+            .arg("--storage.path")
+            .arg(storage.path()),
+    );
     let line = server.stderr.wait_for("Listening on");
-    let url = format!("http://{}", line.split_once("address=").unwrap().1.split(' ').next().unwrap());
+    let url = format!(
+        "http://{}",
+        line.split_once("address=")
+            .unwrap()
+            .1
+            .split(' ')
+            .next()
+            .unwrap()
+    );
 
     for alert in MUTED.iter().chain(&HEARD) {
         let mut amtool = Command::new("amtool");
-        amtool.args(["alert", "add", "--alertmanager.url", &url, &format!("--annotation=id={alert}")]);
+        amtool.args([
+            "alert",
+            "add",
+            "--alertmanager.url",
+            &url,
+            &format!("--annotation=id={alert}"),
+        ]);
         run(amtool.args(format!("alertname=KubeLifecycle{alert}").split(' ')));
     }
 
     eventually(Duration::from_secs(30), || {
         let reply = http_get(&format!("{url}/api/v2/alerts?inhibited=false"), &[])?;
         let active: Value = serde_json::from_slice(&reply.body).unwrap();
-        let heard: BTreeSet<_> =
-            items(&active).iter().map(|alert| text(&alert["annotations"]["id"])).collect();
-        if heard == HEARD.into() { Ok(()) } else { Err(format!("heard {heard:#?}")) }
+        let heard: BTreeSet<_> = items(&active)
+            .iter()
+            .map(|alert| text(&alert["annotations"]["id"]))
+            .collect();
+        if heard == HEARD.into() {
+            Ok(())
+        } else {
+            Err(format!("heard {heard:#?}"))
+        }
     });
 }

@@ -9,17 +9,27 @@ use crate::support::temporary_file;
 
 pub fn output(command: &mut Command) -> Output {
     let program = command.get_program().to_owned();
-    command
-        .output()
-        .unwrap_or_else(|error| panic!("cannot run {program:?}: {error}. Use tests/run-all bundle."))
+    command.output().unwrap_or_else(|error| {
+        panic!("cannot run {program:?}: {error}. Use tests/run-all bundle.")
+    })
 }
 
 /// The standard output of a command that must succeed.
 #[track_caller]
 pub fn run(command: &mut Command) -> String {
-    let Output { status, stdout, stderr } = output(command);
-    let (stdout, stderr) = (String::from_utf8_lossy(&stdout), String::from_utf8_lossy(&stderr));
-    assert!(status.success(), "{command:?} ended with {status}:\n{stdout}{stderr}");
+    let Output {
+        status,
+        stdout,
+        stderr,
+    } = output(command);
+    let (stdout, stderr) = (
+        String::from_utf8_lossy(&stdout),
+        String::from_utf8_lossy(&stderr),
+    );
+    assert!(
+        status.success(),
+        "{command:?} ended with {status}:\n{stdout}{stderr}"
+    );
     stdout.into_owned()
 }
 

@@ -27,18 +27,34 @@ pub fn tool(program: &str) -> Command {
 
 /// A command's standard output, or all that it said when it failed.
 pub fn run(command: &mut Command) -> Result<String, String> {
-    let output = command.output().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    if output.status.success() { Ok(stdout) } else { Err(stdout + &stderr) }
+    let output = command
+        .output()
+        .unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
+    let [stdout, stderr] =
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    if output.status.success() {
+        Ok(stdout)
+    } else {
+        Err(stdout + &stderr)
+    }
 }
 
 pub fn yaml(text: &str) -> Value {
     serde_saphyr::from_str(text).unwrap()
 }
 
-pub fn template(chart: &Path, release: &str, namespace: &str, values: &str) -> Result<String, String> {
+pub fn template(
+    chart: &Path,
+    release: &str,
+    namespace: &str,
+    values: &str,
+) -> Result<String, String> {
     let values = temporary_file(values);
-    run(tool("helm").args(["template", "-n", namespace, release]).arg(chart).arg("-f").arg(values.path()))
+    run(tool("helm")
+        .args(["template", "-n", namespace, release])
+        .arg(chart)
+        .arg("-f")
+        .arg(values.path()))
 }
 
 /// Rendered Kubernetes objects.
@@ -50,7 +66,10 @@ impl Objects {
     }
 
     pub fn all(&self, kind: &str) -> Vec<&Value> {
-        self.0.iter().filter(|object| object["kind"] == kind).collect()
+        self.0
+            .iter()
+            .filter(|object| object["kind"] == kind)
+            .collect()
     }
 
     #[track_caller]
@@ -61,7 +80,11 @@ impl Objects {
     }
 
     pub fn kinds(&self) -> Vec<&str> {
-        let mut kinds: Vec<_> = self.0.iter().map(|object| object["kind"].as_str().unwrap()).collect();
+        let mut kinds: Vec<_> = self
+            .0
+            .iter()
+            .map(|object| object["kind"].as_str().unwrap())
+            .collect();
         kinds.sort_unstable();
         kinds
     }
@@ -75,7 +98,12 @@ impl Objects {
     }
 
     pub fn arguments(&self) -> Vec<&str> {
-        self.container()["args"].as_array().unwrap().iter().map(|word| word.as_str().unwrap()).collect()
+        self.container()["args"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|word| word.as_str().unwrap())
+            .collect()
     }
 }
 

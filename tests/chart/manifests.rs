@@ -3,7 +3,8 @@
 use crate::helm::{NAME, Objects, render_release, run, template, tool};
 use crate::support::{project, read};
 
-const HEADER: &str = "# Generated from deploy/chart by `UPDATE=1 tests/run-all chart`. Do not edit.\n";
+const HEADER: &str =
+    "# Generated from deploy/chart by `UPDATE=1 tests/run-all chart`. Do not edit.\n";
 const OPERATOR: &str = "
 serviceMonitor: {enabled: true}
 prometheusRule: {enabled: true}
@@ -13,10 +14,24 @@ dashboards: {enabled: true}
 /// The chart's documents, less what speaks of Helm.
 fn documents(values: &str) -> Vec<String> {
     let text = template(&project("deploy/chart"), NAME, NAME, values).unwrap();
-    let helms = ["# Source:", "helm.sh/chart:", "app.kubernetes.io/managed-by:"];
-    let plain = |line: &&str| !helms.iter().any(|start| line.trim_start().starts_with(start));
-    let text = format!("\n{}", text.lines().filter(plain).collect::<Vec<_>>().join("\n"));
-    text.split("\n---\n").skip(1).map(|document| format!("---\n{}\n", document.trim())).collect()
+    let helms = [
+        "# Source:",
+        "helm.sh/chart:",
+        "app.kubernetes.io/managed-by:",
+    ];
+    let plain = |line: &&str| {
+        !helms
+            .iter()
+            .any(|start| line.trim_start().starts_with(start))
+    };
+    let text = format!(
+        "\n{}",
+        text.lines().filter(plain).collect::<Vec<_>>().join("\n")
+    );
+    text.split("\n---\n")
+        .skip(1)
+        .map(|document| format!("---\n{}\n", document.trim()))
+        .collect()
 }
 
 #[test]
@@ -25,14 +40,24 @@ fn the_manifests_are_fresh_and_kustomize_builds_them() {
     let mut monitoring = documents(OPERATOR);
     monitoring.retain(|document| !exporter.contains(document));
 
-    let overlays = [("base", "exporter", exporter, ""), ("operator", "monitoring", monitoring, OPERATOR)];
+    let overlays = [
+        ("base", "exporter", exporter, ""),
+        ("operator", "monitoring", monitoring, OPERATOR),
+    ];
     for (folder, name, documents, values) in overlays {
         let folder = project("deploy/manifests").join(folder);
-        let (path, expected) = (folder.join(format!("{name}.yaml")), HEADER.to_owned() + &documents.concat());
+        let (path, expected) = (
+            folder.join(format!("{name}.yaml")),
+            HEADER.to_owned() + &documents.concat(),
+        );
         if std::env::var_os("UPDATE").is_some() {
             std::fs::write(&path, &expected).unwrap();
         }
-        assert!(read(&path) == expected, "{} is stale: run UPDATE=1 tests/run-all chart", path.display());
+        assert!(
+            read(&path) == expected,
+            "{} is stale: run UPDATE=1 tests/run-all chart",
+            path.display()
+        );
 
         let built = Objects::parse(&run(tool("kubectl").arg("kustomize").arg(folder)).unwrap());
         let mut chart = render_release(NAME, NAME, values);

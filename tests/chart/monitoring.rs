@@ -11,7 +11,10 @@ fn the_service_monitor_and_the_scrape_config_agree_on_the_interval() {
     let endpoint = &objects.one("ServiceMonitor")["spec"]["endpoints"][0];
     let plain = &yaml(&read("deploy/scrape-config.yaml"))["scrape_configs"][0];
     assert_eq!(endpoint["interval"], plain["scrape_interval"]);
-    assert_eq!(endpoint["port"], objects.one("Service")["spec"]["ports"][0]["name"]);
+    assert_eq!(
+        endpoint["port"],
+        objects.one("Service")["spec"]["ports"][0]["name"]
+    );
 }
 
 #[test]
@@ -27,12 +30,21 @@ serviceMonitor:
 ",
     );
     let endpoint = &objects.one("ServiceMonitor")["spec"]["endpoints"][0];
-    assert_eq!([&endpoint["interval"], &endpoint["scrapeTimeout"]], ["1m", "20s"]);
-    assert_eq!(endpoint["metricRelabelings"], json!([{"action": "labeldrop", "regex": "registry"}]));
+    assert_eq!(
+        [&endpoint["interval"], &endpoint["scrapeTimeout"]],
+        ["1m", "20s"]
+    );
+    assert_eq!(
+        endpoint["metricRelabelings"],
+        json!([{"action": "labeldrop", "regex": "registry"}])
+    );
 
     let mut expected =
         render(EVERYTHING).one("ServiceMonitor")["spec"]["endpoints"][0]["relabelings"].clone();
-    expected.as_array_mut().unwrap().push(json!({"targetLabel": "cluster", "replacement": "east"}));
+    expected
+        .as_array_mut()
+        .unwrap()
+        .push(json!({"targetLabel": "cluster", "replacement": "east"}));
     assert_eq!(endpoint["relabelings"], expected);
 }
 
@@ -47,7 +59,9 @@ dashboards: {enabled: true, labels: {chosen: ConfigMap}, annotations: {grafana_f
     );
     for object in &objects.0 {
         let kind = object["kind"].as_str().unwrap();
-        let expected = ["ServiceMonitor", "PrometheusRule", "ConfigMap"].contains(&kind).then_some(kind);
+        let expected = ["ServiceMonitor", "PrometheusRule", "ConfigMap"]
+            .contains(&kind)
+            .then_some(kind);
         assert_eq!(object["metadata"]["labels"]["chosen"].as_str(), expected);
     }
     let metadata = &objects.all("ConfigMap")[0]["metadata"];
@@ -63,7 +77,13 @@ fn each_dashboard_is_one_config_map() {
     assert_eq!(maps.len(), paths.len());
     for path in paths {
         let key = format!("kube-lifecycle-{}", path.file_name().unwrap().display());
-        let text = maps.iter().find_map(|map| map["data"][&key].as_str()).expect(&key);
-        assert!(parse(text) == parse(&read(path)), "{key} differs from its file");
+        let text = maps
+            .iter()
+            .find_map(|map| map["data"][&key].as_str())
+            .expect(&key);
+        assert!(
+            parse(text) == parse(&read(path)),
+            "{key} differs from its file"
+        );
     }
 }

@@ -9,8 +9,15 @@ fn rights(role: &Value) -> Vec<String> {
     let words = |list: &Value| serde_json::from_value::<Vec<String>>(list.clone()).unwrap();
     let mut rights = Vec::new();
     for rule in role["rules"].as_array().unwrap() {
-        let (groups, verbs) = (words(&rule["apiGroups"]).join(","), words(&rule["verbs"]).join(" "));
-        rights.extend(words(&rule["resources"]).iter().map(|name| format!("{groups}/{name}: {verbs}")));
+        let (groups, verbs) = (
+            words(&rule["apiGroups"]).join(","),
+            words(&rule["verbs"]).join(" "),
+        );
+        rights.extend(
+            words(&rule["resources"])
+                .iter()
+                .map(|name| format!("{groups}/{name}: {verbs}")),
+        );
     }
     rights
 }
@@ -22,22 +29,45 @@ fn each_feature_adds_only_its_own_rights() {
     let cases: [(&str, &[&str]); 3] = [
         ("", &[]),
         ("emitEvents: true", &["/events: create patch"]),
-        ("resolveOwners: true", &["batch/jobs: list watch", "apps/replicasets: list watch"]),
+        (
+            "resolveOwners: true",
+            &["batch/jobs: list watch", "apps/replicasets: list watch"],
+        ),
     ];
     for (values, more) in cases {
-        assert_eq!(rights(render(values).one("ClusterRole")), [&DEFAULT, more].concat());
+        assert_eq!(
+            rights(render(values).one("ClusterRole")),
+            [&DEFAULT, more].concat()
+        );
     }
 }
 
 #[test]
 fn with_namespaces_there_is_a_role_in_each_and_nothing_cluster_wide() {
     let objects = render("namespaces: [shop, '2024']");
-    let kinds = ["Role", "Role", "RoleBinding", "RoleBinding", "Service", "ServiceAccount", "StatefulSet"];
+    let kinds = [
+        "Role",
+        "Role",
+        "RoleBinding",
+        "RoleBinding",
+        "Service",
+        "ServiceAccount",
+        "StatefulSet",
+    ];
     assert_eq!(objects.kinds(), kinds);
     for (index, namespace) in ["shop", "2024"].into_iter().enumerate() {
-        let (role, binding) = (objects.all("Role")[index], objects.all("RoleBinding")[index]);
+        let (role, binding) = (
+            objects.all("Role")[index],
+            objects.all("RoleBinding")[index],
+        );
         assert_eq!(rights(role), DEFAULT);
-        assert_eq!([&role["metadata"]["namespace"], &binding["metadata"]["namespace"]], [namespace; 2]);
+        assert_eq!(
+            [
+                &role["metadata"]["namespace"],
+                &binding["metadata"]["namespace"]
+            ],
+            [namespace; 2]
+        );
         assert_eq!(binding["roleRef"]["name"], role["metadata"]["name"]);
         assert_eq!(
             binding["subjects"],
@@ -50,8 +80,14 @@ fn with_namespaces_there_is_a_role_in_each_and_nothing_cluster_wide() {
 fn the_account_can_be_named_and_annotated() {
     let objects = render("serviceAccount: {name: watcher, annotations: {a: b}}");
     let metadata = &objects.one("ServiceAccount")["metadata"];
-    assert_eq!((&metadata["name"], &metadata["annotations"]), (&json!("watcher"), &json!({"a": "b"})));
-    assert_eq!(objects.one("ClusterRoleBinding")["subjects"][0]["name"], "watcher");
+    assert_eq!(
+        (&metadata["name"], &metadata["annotations"]),
+        (&json!("watcher"), &json!({"a": "b"}))
+    );
+    assert_eq!(
+        objects.one("ClusterRoleBinding")["subjects"][0]["name"],
+        "watcher"
+    );
 }
 
 #[test]

@@ -17,7 +17,10 @@ fn the_schema_refuses_misspelt_keys() {
         ("replicaCount: 2", "replicaCount"),
         ("image: {name: a}", "'name'"),
         ("serviceMonitor: {enable: true}", "'enable'"),
-        ("prometheusRule: {customRules: {KubeLifecycleContainerCrashing: {treshold: 1}}}", "treshold"),
+        (
+            "prometheusRule: {customRules: {KubeLifecycleContainerCrashing: {treshold: 1}}}",
+            "treshold",
+        ),
         ("podDisruptionBudget: {enabled: true}", "'enabled'"),
     ]);
 }
@@ -36,11 +39,20 @@ fn the_schema_refuses_values_of_the_wrong_form() {
         ("namespaces: [a, a]", "/namespaces"),
         ("serviceMonitor: {interval: 30}", "/serviceMonitor/interval"),
         ("serviceMonitor: {interval: 0s}", "/serviceMonitor/interval"),
-        ("serviceMonitor: {interval: 500ms}", "/serviceMonitor/interval"),
+        (
+            "serviceMonitor: {interval: 500ms}",
+            "/serviceMonitor/interval",
+        ),
         ("serviceMonitor: {interval: ''}", "/serviceMonitor/interval"),
         ("podLabels: {version: 2}", "/podLabels/version"),
-        ("podDisruptionBudget: {minAvailable: 1, maxUnavailable: 1}", "/podDisruptionBudget"),
-        ("prometheusRule: {customRules: {A: {threshold: 1 or up}}}", "/A/threshold"),
+        (
+            "podDisruptionBudget: {minAvailable: 1, maxUnavailable: 1}",
+            "/podDisruptionBudget",
+        ),
+        (
+            "prometheusRule: {customRules: {A: {threshold: 1 or up}}}",
+            "/A/threshold",
+        ),
         ("prometheusRule: {customRules: {A: {for: soon}}}", "/A/for"),
     ]);
 }
@@ -50,7 +62,10 @@ fn values_that_contradict_each_other_are_refused() {
     assert_refused(&[
         ("{namespaces: [a], namespacesDenylist: [b]}", "not both"),
         ("serviceAccount: {create: false}", "set serviceAccount.name"),
-        ("serviceMonitor: {enabled: true, scrapeTimeout: 1m}", "cannot exceed"),
+        (
+            "serviceMonitor: {enabled: true, scrapeTimeout: 1m}",
+            "cannot exceed",
+        ),
     ]);
 }
 
@@ -60,7 +75,10 @@ fn a_flag_that_a_value_owns_points_to_that_value() {
         ("extraArgs: [--emit-events]", "set emitEvents"),
         ("extraArgs: [--resolve-owners]", "set resolveOwners"),
         ("extraArgs: [--namespaces, a]", "set namespaces"),
-        ("extraArgs: [--exclude-namespaces=a]", "set namespacesDenylist"),
+        (
+            "extraArgs: [--exclude-namespaces=a]",
+            "set namespacesDenylist",
+        ),
         ("extraArgs: [--zero-hold=1s]", "serviceMonitor.interval"),
         ("extraArgs: ['--web.listen-address=:1']", "port 8080"),
     ]);
@@ -69,7 +87,10 @@ fn a_flag_that_a_value_owns_points_to_that_value() {
 #[test]
 fn an_unknown_alert_is_refused_with_the_known_ones() {
     assert_refused(&[
-        ("prometheusRule: {enabled: true, disabled: {Typo: true}}", "no alert is named Typo"),
+        (
+            "prometheusRule: {enabled: true, disabled: {Typo: true}}",
+            "no alert is named Typo",
+        ),
         (
             "prometheusRule: {enabled: true, customRules: {Typo: {for: 1m}}}",
             "KubeLifecycleContainerOOMKilled",

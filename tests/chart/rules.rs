@@ -14,20 +14,31 @@ fn shipped() -> Value {
 
 fn rules(spec: &Value) -> Vec<Value> {
     let groups = spec["groups"].as_array().unwrap();
-    groups.iter().flat_map(|group| group["rules"].as_array().unwrap().clone()).collect()
+    groups
+        .iter()
+        .flat_map(|group| group["rules"].as_array().unwrap().clone())
+        .collect()
 }
 
 /// The same setting for each of these rules, by alert name.
 fn for_each(rules: &[Value], setting: &Value) -> Map<String, Value> {
-    rules.iter().map(|rule| (rule["alert"].as_str().unwrap().to_owned(), setting.clone())).collect()
+    rules
+        .iter()
+        .map(|rule| (rule["alert"].as_str().unwrap().to_owned(), setting.clone()))
+        .collect()
 }
 
 /// The spec that these `prometheusRule` values give, once promtool has accepted it.
 fn rendered(mut settings: Value) -> Value {
     settings["enabled"] = true.into();
-    let spec = render(&json!({"prometheusRule": settings}).to_string()).one("PrometheusRule")["spec"].clone();
+    let spec =
+        render(&json!({"prometheusRule": settings}).to_string()).one("PrometheusRule")["spec"]
+            .clone();
     let saved = temporary_file(&spec.to_string());
-    run(tool("promtool").args(["check", "rules", "--lint-fatal"]).arg(saved.path())).unwrap();
+    run(tool("promtool")
+        .args(["check", "rules", "--lint-fatal"])
+        .arg(saved.path()))
+    .unwrap();
     spec
 }
 
@@ -39,12 +50,20 @@ fn by_default_it_equals_the_rule_files() {
 #[test]
 fn every_alert_takes_a_threshold_and_changes_nothing_else() {
     let shipped = rules(&shipped());
-    for (threshold, text) in [(json!(0), "0"), (json!(0.25), "0.25"), (json!(2_000_000), "2000000")] {
+    for (threshold, text) in [
+        (json!(0), "0"),
+        (json!(0.25), "0.25"),
+        (json!(2_000_000), "2000000"),
+    ] {
         let custom = for_each(&shipped, &json!({"threshold": threshold}));
         let mut expected = shipped.clone();
         for rule in &mut expected {
             let (comparison, _) = rule["expr"].as_str().unwrap().rsplit_once(' ').unwrap();
-            assert!(comparison.ends_with(['<', '>', '=']), "{} does not end in a threshold", rule["alert"]);
+            assert!(
+                comparison.ends_with(['<', '>', '=']),
+                "{} does not end in a threshold",
+                rule["alert"]
+            );
             rule["expr"] = format!("{comparison} {text}").into();
         }
         assert_eq!(rules(&rendered(json!({"customRules": custom}))), expected);
@@ -53,11 +72,18 @@ fn every_alert_takes_a_threshold_and_changes_nothing_else() {
 
 #[test]
 fn a_fraction_can_be_set_on_the_command_line() {
-    let values = format!("prometheusRule.enabled=true,prometheusRule.customRules.{CRASHING}.threshold=7.5");
-    let text = run(tool("helm").args(["template", "--set", &values]).arg(project("deploy/chart"))).unwrap();
+    let values =
+        format!("prometheusRule.enabled=true,prometheusRule.customRules.{CRASHING}.threshold=7.5");
+    let text = run(tool("helm")
+        .args(["template", "--set", &values])
+        .arg(project("deploy/chart")))
+    .unwrap();
     let rules = rules(&Objects::parse(&text).one("PrometheusRule")["spec"]);
     let crashing = rules.iter().find(|rule| rule["alert"] == CRASHING).unwrap();
-    assert!(crashing["expr"].as_str().unwrap().ends_with(" 7.5"), "{crashing}");
+    assert!(
+        crashing["expr"].as_str().unwrap().ends_with(" 7.5"),
+        "{crashing}"
+    );
 }
 
 #[test]

@@ -9,7 +9,13 @@ use crate::support::binary;
 
 #[test]
 fn the_default_needs_no_custom_resource() {
-    let expected = ["ClusterRole", "ClusterRoleBinding", "Service", "ServiceAccount", "StatefulSet"];
+    let expected = [
+        "ClusterRole",
+        "ClusterRoleBinding",
+        "Service",
+        "ServiceAccount",
+        "StatefulSet",
+    ];
     assert_eq!(render("").kinds(), expected);
 }
 
@@ -17,17 +23,32 @@ fn the_default_needs_no_custom_resource() {
 fn the_image_is_put_together_from_its_parts() {
     let image = |values: &str| render(values).container()["image"].clone();
     assert_eq!(image(""), format!("{NAME}:{}", env!("CARGO_PKG_VERSION")));
-    assert_eq!(image("image: {registry: 'r.example:5000', repository: a/b, tag: c}"), "r.example:5000/a/b:c");
+    assert_eq!(
+        image("image: {registry: 'r.example:5000', repository: a/b, tag: c}"),
+        "r.example:5000/a/b:c"
+    );
     let digest = format!("sha256:{}", "0a".repeat(32));
-    assert_eq!(image(&format!("image: {{tag: c, digest: '{digest}'}}")), format!("{NAME}:c@{digest}"));
-    assert_eq!(render("image: {pullPolicy: Never}").container()["imagePullPolicy"], "Never");
+    assert_eq!(
+        image(&format!("image: {{tag: c, digest: '{digest}'}}")),
+        format!("{NAME}:c@{digest}")
+    );
+    assert_eq!(
+        render("image: {pullPolicy: Never}").container()["imagePullPolicy"],
+        "Never"
+    );
 }
 
 #[test]
 fn the_hold_follows_the_scrape_interval() {
     for (interval, hold) in [("1s", 7), ("30s", 65), ("1m", 125), ("1m08s", 141)] {
         let objects = render(&format!("serviceMonitor: {{interval: {interval}}}"));
-        assert!(objects.arguments().contains(&&*format!("--zero-hold={hold}s")), "{:?}", objects.arguments());
+        assert!(
+            objects
+                .arguments()
+                .contains(&&*format!("--zero-hold={hold}s")),
+            "{:?}",
+            objects.arguments()
+        );
     }
 }
 
@@ -35,7 +56,8 @@ fn the_hold_follows_the_scrape_interval() {
 fn one_of_a_pair_is_not_ready_until_the_others_held_counts_are_scraped() {
     let wait = |values: &str| {
         let probe = render(values).container()["readinessProbe"].clone();
-        (probe["successThreshold"].as_u64().unwrap_or(1) - 1) * probe["periodSeconds"].as_u64().unwrap()
+        (probe["successThreshold"].as_u64().unwrap_or(1) - 1)
+            * probe["periodSeconds"].as_u64().unwrap()
     };
     assert_eq!(wait("replicas: 1"), 0);
     assert!((30 + 65 + 30..130).contains(&wait("replicas: 2")));
@@ -45,17 +67,33 @@ fn one_of_a_pair_is_not_ready_until_the_others_held_counts_are_scraped() {
 #[test]
 fn the_binary_takes_every_flag_that_the_chart_gives() {
     let cases = [
-        ("{namespaces: [a, b], emitEvents: true}", "--namespaces=a,b --emit-events"),
-        ("{namespacesDenylist: [a, b], resolveOwners: true}", "--exclude-namespaces=a,b --resolve-owners"),
-        ("extraArgs: [--log.level=debug, --max-series, '10']", "--log.level=debug --max-series 10"),
+        (
+            "{namespaces: [a, b], emitEvents: true}",
+            "--namespaces=a,b --emit-events",
+        ),
+        (
+            "{namespacesDenylist: [a, b], resolveOwners: true}",
+            "--exclude-namespaces=a,b --resolve-owners",
+        ),
+        (
+            "extraArgs: [--log.level=debug, --max-series, '10']",
+            "--log.level=debug --max-series 10",
+        ),
     ];
     for (values, expected) in cases {
         let objects = render(values);
         assert_eq!(objects.arguments()[2..].join(" "), expected);
         // It gets as far as the missing kubeconfig, which it reads before it listens.
-        let output = binary().args(objects.arguments()).arg("--kubeconfig=/nonexistent").output().unwrap();
+        let output = binary()
+            .args(objects.arguments())
+            .arg("--kubeconfig=/nonexistent")
+            .output()
+            .unwrap();
         let said = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.code() == Some(1) && said.contains("/nonexistent"), "{said}");
+        assert!(
+            output.status.code() == Some(1) && said.contains("/nonexistent"),
+            "{said}"
+        );
     }
 }
 
@@ -72,7 +110,12 @@ topologySpreadConstraints: [{maxSkew: 1, topologyKey: zone, whenUnsatisfiable: D
 ";
     let objects = render(values);
     assert_eq!(objects.one("StatefulSet")["spec"]["replicas"], 2);
-    for (key, value) in yaml(values).as_object().unwrap().iter().filter(|(key, _)| *key != "replicas") {
+    for (key, value) in yaml(values)
+        .as_object()
+        .unwrap()
+        .iter()
+        .filter(|(key, _)| *key != "replicas")
+    {
         assert_eq!(&objects.pod()["spec"][key], value, "{key}");
     }
 }
@@ -82,7 +125,10 @@ fn replicas_prefer_different_nodes() {
     let objects = render("replicas: 2");
     let terms = &objects.pod()["spec"]["affinity"]["podAntiAffinity"];
     let term = &terms["preferredDuringSchedulingIgnoredDuringExecution"][0]["podAffinityTerm"];
-    assert_eq!(term["labelSelector"], objects.one("StatefulSet")["spec"]["selector"]);
+    assert_eq!(
+        term["labelSelector"],
+        objects.one("StatefulSet")["spec"]["selector"]
+    );
 }
 
 #[test]
@@ -97,7 +143,10 @@ containerSecurityContext: {runAsUser: 7}
     let (pod, container) = (&objects.pod()["spec"], objects.container());
     assert_eq!(container["resources"]["limits"], json!({"memory": "1Gi"}));
     assert!(container["resources"]["requests"]["memory"].is_string());
-    assert_eq!(pod["securityContext"], yaml("{runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}"));
+    assert_eq!(
+        pod["securityContext"],
+        yaml("{runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}")
+    );
     assert_eq!(container["securityContext"]["runAsUser"], 7);
     assert_eq!(container["securityContext"]["readOnlyRootFilesystem"], true);
 }
@@ -115,14 +164,31 @@ podAnnotations: {{note: 'a: b'}}
     for object in objects.0.iter().chain([objects.pod()]) {
         let labels = &object["metadata"]["labels"];
         assert_eq!(labels["team"], "sre", "{}", object["kind"]);
-        assert!(selector.as_object().unwrap().iter().all(|(key, value)| &labels[key] == value), "{labels}");
+        assert!(
+            selector
+                .as_object()
+                .unwrap()
+                .iter()
+                .all(|(key, value)| &labels[key] == value),
+            "{labels}"
+        );
         assert_eq!(labels.get("tier").is_some(), object == objects.pod());
     }
-    assert_eq!(objects.pod()["metadata"]["annotations"], json!({"note": "a: b"}));
+    assert_eq!(
+        objects.pod()["metadata"]["annotations"],
+        json!({"note": "a: b"})
+    );
     assert_eq!(objects.one("Service")["spec"]["selector"], selector);
-    assert_eq!(objects.one("NetworkPolicy")["spec"]["podSelector"]["matchLabels"], selector);
+    assert_eq!(
+        objects.one("NetworkPolicy")["spec"]["podSelector"]["matchLabels"],
+        selector
+    );
     for kind in ["StatefulSet", "PodDisruptionBudget", "ServiceMonitor"] {
-        assert_eq!(objects.one(kind)["spec"]["selector"]["matchLabels"], selector, "{kind}");
+        assert_eq!(
+            objects.one(kind)["spec"]["selector"]["matchLabels"],
+            selector,
+            "{kind}"
+        );
     }
 }
 
@@ -134,9 +200,15 @@ podDisruptionBudget: {minAvailable: 50%}
 networkPolicy: {enabled: true, ingress: [], egress: [{ports: [{port: 16443}]}]}
 ",
     );
-    assert_eq!(objects.one("PodDisruptionBudget")["spec"]["minAvailable"], "50%");
+    assert_eq!(
+        objects.one("PodDisruptionBudget")["spec"]["minAvailable"],
+        "50%"
+    );
     let policy = &objects.one("NetworkPolicy")["spec"];
-    assert_eq!((&policy["ingress"], &policy["egress"]), (&json!([]), &yaml("[{ports: [{port: 16443}]}]")));
+    assert_eq!(
+        (&policy["ingress"], &policy["egress"]),
+        (&json!([]), &yaml("[{ports: [{port: 16443}]}]"))
+    );
 
     let objects = render(EVERYTHING);
     let port = &objects.one("NetworkPolicy")["spec"]["ingress"][0]["ports"][0]["port"];
@@ -155,8 +227,15 @@ fn names_follow_the_release_and_the_overrides() {
     assert_eq!(name(&"x".repeat(51), ""), "x".repeat(51));
 
     let objects = render(&format!("{EVERYTHING}namespaceOverride: '123'"));
-    assert_eq!(objects.one("ClusterRoleBinding")["subjects"][0]["namespace"], "123");
-    for object in objects.0.iter().filter(|object| !object["kind"].as_str().unwrap().starts_with("Cluster")) {
+    assert_eq!(
+        objects.one("ClusterRoleBinding")["subjects"][0]["namespace"],
+        "123"
+    );
+    for object in objects
+        .0
+        .iter()
+        .filter(|object| !object["kind"].as_str().unwrap().starts_with("Cluster"))
+    {
         assert_eq!(object["metadata"]["namespace"], "123", "{}", object["kind"]);
     }
 }
@@ -168,7 +247,10 @@ fn no_two_releases_share_an_object() {
         for (release, namespace) in [("one", "a"), ("two", "a"), ("one", "b")] {
             for object in render_release(release, namespace, &format!("{EVERYTHING}{scope}")).0 {
                 let metadata = &object["metadata"];
-                let identity = format!("{} {} {}", object["kind"], metadata["namespace"], metadata["name"]);
+                let identity = format!(
+                    "{} {} {}",
+                    object["kind"], metadata["namespace"], metadata["name"]
+                );
                 assert!(seen.insert(identity.clone()), "{identity}");
             }
         }

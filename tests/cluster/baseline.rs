@@ -13,10 +13,18 @@ fn old_crashes_and_old_events_add_nothing() {
     namespace.apply(&[
         pod("crashed", crashing(2, 3)),
         pod("finished", once(container("exit 4"))),
-        pod("pulled", once(with(container(POLITE), json!({"image": image("absent")})))),
+        pod(
+            "pulled",
+            once(with(container(POLITE), json!({"image": image("absent")}))),
+        ),
     ]);
     wait_for_events(&namespace, "pulled", "Failed", 1);
-    namespace.kubectl(&["set", "image", "pod/pulled", &format!("main={}", image("busybox"))]);
+    namespace.kubectl(&[
+        "set",
+        "image",
+        "pod/pulled",
+        &format!("main={}", image("busybox")),
+    ]);
     namespace.wait_until_running("pulled", 0);
     namespace.wait_until_running("crashed", 2);
     namespace.wait_until_finished("finished");
@@ -26,7 +34,14 @@ fn old_crashes_and_old_events_add_nothing() {
 
     let exporter = namespace.exporter(&[]);
     // One more run raises the counts of the old Events, and shows that both watches are live.
-    namespace.kubectl(&["exec", "crashed", "--", "sh", "-c", "(sleep 1; kill 1) >/dev/null 2>&1 &"]);
+    namespace.kubectl(&[
+        "exec",
+        "crashed",
+        "--",
+        "sh",
+        "-c",
+        "(sleep 1; kill 1) >/dev/null 2>&1 &",
+    ]);
     wait_for_events(&namespace, "crashed", "Started", 4);
     exporter.reaches(
         r#"
@@ -51,8 +66,11 @@ fn a_crash_loop_counts_from_the_moment_the_exporter_joins_it() {
     let namespace = Namespace::create("mid-loop");
     let runtime = Runtime::follow(&namespace);
     namespace.apply(&[pod("loop", crashing(CRASHES, 3))]);
-    let restarts =
-        |pod: &Value| pod["status"]["containerStatuses"][0]["restartCount"].as_f64().unwrap_or(0.0);
+    let restarts = |pod: &Value| {
+        pod["status"]["containerStatuses"][0]["restartCount"]
+            .as_f64()
+            .unwrap_or(0.0)
+    };
     // The loop goes on while the exporter starts, so its baseline lies between these two.
     let ended_before = restarts(&namespace.wait_for("pod/loop", |pod| restarts(pod) >= 3.0));
     let exporter = namespace.exporter(&[]);
@@ -64,7 +82,10 @@ fn a_crash_loop_counts_from_the_moment_the_exporter_joins_it() {
     let runs = f64::from(CRASHES + 1);
     for name in ["container_starts_total", "container_exits_total"] {
         let (counted, possible) = (metrics.sum(name), runs - begun_after..=runs - ended_before);
-        assert!(possible.contains(&counted), "{name} is {counted}, outside {possible:?}");
+        assert!(
+            possible.contains(&counted),
+            "{name} is {counted}, outside {possible:?}"
+        );
     }
 }
 
@@ -72,8 +93,13 @@ fn wait_for_events(namespace: &Namespace, pod: &str, reason: &str, at_least: u64
     eventually(PATIENCE, || {
         let events = namespace.get("events");
         let all = events["items"].as_array().unwrap().iter();
-        let fitting = all.filter(|event| event["involvedObject"]["name"] == pod && event["reason"] == reason);
+        let fitting =
+            all.filter(|event| event["involvedObject"]["name"] == pod && event["reason"] == reason);
         let count: u64 = fitting.filter_map(|event| event["count"].as_u64()).sum();
-        if count >= at_least { Ok(()) } else { Err(format!("{pod} has {count} {reason} Events")) }
+        if count >= at_least {
+            Ok(())
+        } else {
+            Err(format!("{pod} has {count} {reason} Events"))
+        }
     });
 }

@@ -25,10 +25,22 @@ fn every_kind_of_lifecycle_is_counted_as_containerd_saw_it() {
     namespace.apply(&[
         pod("exits-3", once(container("exit 3"))),
         pod("oom", once(glutton())),
-        pod("init-fails", with(once(container(POLITE)), json!({"initContainers": [setup]}))),
+        pod(
+            "init-fails",
+            with(once(container(POLITE)), json!({"initContainers": [setup]})),
+        ),
         pod("restarts", fragile(5)),
-        pod("slow-stop", once(container("trap 'sleep 3; exit 0' TERM; sleep 1000 & wait"))),
-        pod("deaf", with(once(container("sleep 1000 & wait")), json!({"terminationGracePeriodSeconds": 4}))),
+        pod(
+            "slow-stop",
+            once(container("trap 'sleep 3; exit 0' TERM; sleep 1000 & wait")),
+        ),
+        pod(
+            "deaf",
+            with(
+                once(container("sleep 1000 & wait")),
+                json!({"terminationGracePeriodSeconds": 4}),
+            ),
+        ),
         pod("slow-image", from("slow-2")),
         pod("no-image", from("absent")),
     ]);
@@ -53,8 +65,15 @@ fn every_kind_of_lifecycle_is_counted_as_containerd_saw_it() {
 
     runtime.assert_agrees(&metrics);
     for run in runtime.runs() {
-        let labels = format!(r#"workload="{}",exit_code="{}""#, run.pod, run.exit_code.unwrap());
-        assert!(metrics.sum(&format!("container_exits_total{{{labels}}}")) >= 1.0, "no exit has {labels}");
+        let labels = format!(
+            r#"workload="{}",exit_code="{}""#,
+            run.pod,
+            run.exit_code.unwrap()
+        );
+        assert!(
+            metrics.sum(&format!("container_exits_total{{{labels}}}")) >= 1.0,
+            "no exit has {labels}"
+        );
     }
     metrics.assert(
         r#"
@@ -73,7 +92,9 @@ fn every_kind_of_lifecycle_is_counted_as_containerd_saw_it() {
         "#,
     );
     assert!(metrics.sum(r#"image_pull_duration_seconds_sum{workload="slow-image"}"#) >= 2.0);
-    assert!(metrics.sum(r#"image_pull_failures_total{workload="no-image",reason="not_found"}"#) >= 1.0);
+    assert!(
+        metrics.sum(r#"image_pull_failures_total{workload="no-image",reason="not_found"}"#) >= 1.0
+    );
     for (pod, at_least) in [("slow-stop", 3.0), ("deaf", 4.0), ("slow-image", 0.0)] {
         let seconds = terminating[pod];
         assert!(seconds > at_least - 0.5, "{pod} went in {seconds} s");
@@ -84,7 +105,11 @@ fn every_kind_of_lifecycle_is_counted_as_containerd_saw_it() {
             "#
         ));
     }
-    promtool::check(&exporter.get("/metrics", &[("Accept", "text/plain;version=0.0.4")]).text());
+    promtool::check(
+        &exporter
+            .get("/metrics", &[("Accept", "text/plain;version=0.0.4")])
+            .text(),
+    );
 }
 
 /// A watch of pods that notes when each change arrives.
@@ -96,15 +121,28 @@ struct Watch {
 impl Watch {
     /// Returns once the watch is live, which takes a pod to be there.
     fn start(namespace: &Namespace) -> Self {
-        let path = format!("/api/v1/namespaces/{}/pods?watch=1&resourceVersion=0", namespace.name);
-        let mut kubectl = kubectl_command(&["get", "--raw", &path]).stdout(Stdio::piped()).spawn().unwrap();
-        let lines = BufReader::new(kubectl.stdout.take().unwrap()).lines().map_while(Result::ok);
+        let path = format!(
+            "/api/v1/namespaces/{}/pods?watch=1&resourceVersion=0",
+            namespace.name
+        );
+        let mut kubectl = kubectl_command(&["get", "--raw", &path])
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let lines = BufReader::new(kubectl.stdout.take().unwrap())
+            .lines()
+            .map_while(Result::ok);
         let (sender, changes) = channel();
         std::thread::spawn(move || {
-            lines.map(|line| (Instant::now(), line)).try_for_each(|it| sender.send(it))
+            lines
+                .map(|line| (Instant::now(), line))
+                .try_for_each(|it| sender.send(it))
         });
         let watch = Self { kubectl, changes };
-        watch.changes.recv_timeout(PATIENCE).expect("the watch shows nothing");
+        watch
+            .changes
+            .recv_timeout(PATIENCE)
+            .expect("the watch shows nothing");
         watch
     }
 
@@ -112,7 +150,10 @@ impl Watch {
     fn terminating_seconds(&self, pods: usize) -> HashMap<String, f64> {
         let (mut asked, mut seconds) = (HashMap::new(), HashMap::new());
         while seconds.len() < pods {
-            let (at, line) = self.changes.recv_timeout(PATIENCE).expect("the watch ended early");
+            let (at, line) = self
+                .changes
+                .recv_timeout(PATIENCE)
+                .expect("the watch ended early");
             let change: Value = serde_json::from_str(&line).unwrap();
             let metadata = &change["object"]["metadata"];
             if metadata["deletionTimestamp"].is_string() {

@@ -9,11 +9,20 @@ use crate::support::eventually;
 #[test]
 fn two_replicas_write_each_failure_once_where_kubectl_shows_it() {
     let namespace = Namespace::create("exit-events");
-    namespace.apply(&grant(&namespace.name, &["pods", "events"], &["list", "watch"]));
+    namespace.apply(&grant(
+        &namespace.name,
+        &["pods", "events"],
+        &["list", "watch"],
+    ));
     namespace.apply(&grant(&namespace.name, &["events"], &["create", "patch"]));
     let kubeconfig = namespace.account_kubeconfig();
-    let replicas = [(); 2]
-        .map(|()| namespace.exporter(&["--emit-events", "--kubeconfig", kubeconfig.to_str().unwrap()]));
+    let replicas = [(); 2].map(|()| {
+        namespace.exporter(&[
+            "--emit-events",
+            "--kubeconfig",
+            kubeconfig.to_str().unwrap(),
+        ])
+    });
 
     namespace.apply(&[
         pod("succeeds", once(container("exit 0"))),
@@ -36,15 +45,35 @@ fn two_replicas_write_each_failure_once_where_kubectl_shows_it() {
     ];
     eventually(PATIENCE, || {
         let written = written(&namespace);
-        if written == expected { Ok(()) } else { Err(format!("the Events are {written:?}")) }
+        if written == expected {
+            Ok(())
+        } else {
+            Err(format!("the Events are {written:?}"))
+        }
     });
 
-    let table = namespace.kubectl(&["get", "events", "--field-selector", "involvedObject.name=exits-3"]);
+    let table = namespace.kubectl(&[
+        "get",
+        "events",
+        "--field-selector",
+        "involvedObject.name=exits-3",
+    ]);
     for shown in [table, namespace.kubectl(&["describe", "pod", "exits-3"])] {
-        let (_, message) =
-            shown.split_once("ContainerExited").unwrap_or_else(|| panic!("no Event in:\n{shown}"));
-        let words: Vec<_> = message.lines().next().unwrap().split([' ', '"', ',', '(', ')', '.']).collect();
-        assert!(["main", "3", "error"].iter().all(|word| words.contains(word)), "{shown}");
+        let (_, message) = shown
+            .split_once("ContainerExited")
+            .unwrap_or_else(|| panic!("no Event in:\n{shown}"));
+        let words: Vec<_> = message
+            .lines()
+            .next()
+            .unwrap()
+            .split([' ', '"', ',', '(', ')', '.'])
+            .collect();
+        assert!(
+            ["main", "3", "error"]
+                .iter()
+                .all(|word| words.contains(word)),
+            "{shown}"
+        );
     }
 }
 
@@ -52,12 +81,25 @@ fn two_replicas_write_each_failure_once_where_kubectl_shows_it() {
 fn written(namespace: &Namespace) -> Vec<String> {
     let events = namespace.get("events");
     let text = |value: &Value| value.as_str().unwrap().to_owned();
-    let ours = |event: &&Value| ["ContainerExited", "ContainerOOMKilled"].contains(&&*text(&event["reason"]));
+    let ours = |event: &&Value| {
+        ["ContainerExited", "ContainerOOMKilled"].contains(&&*text(&event["reason"]))
+    };
     let summary = |event: &Value| {
-        let words = [&event["involvedObject"]["name"], &event["type"], &event["reason"]].map(text);
+        let words = [
+            &event["involvedObject"]["name"],
+            &event["type"],
+            &event["reason"],
+        ]
+        .map(text);
         format!("{} x{}", words.join(" "), event["count"])
     };
-    let mut written: Vec<_> = events["items"].as_array().unwrap().iter().filter(ours).map(summary).collect();
+    let mut written: Vec<_> = events["items"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(ours)
+        .map(summary)
+        .collect();
     written.sort();
     written
 }

@@ -62,11 +62,16 @@ fn starts_and_exits_equal_containerds_through_the_death_of_the_api_server_and_th
 
 /// A pod that crashes when a file with its name appears, which works with no API server and no kubelet.
 fn puppet(name: &str) -> Value {
-    let script =
-        format!("trap 'exit 0' TERM; until rm /orders/{name} 2>/dev/null; do sleep 0.2; done; exit 3");
+    let script = format!(
+        "trap 'exit 0' TERM; until rm /orders/{name} 2>/dev/null; do sleep 0.2; done; exit 3"
+    );
     let mounts = json!({"volumeMounts": [{"name": "orders", "mountPath": "/orders"}]});
-    let volume = json!({"name": "orders", "hostPath": {"path": orders(), "type": "DirectoryOrCreate"}});
-    pod(name, json!({"containers": [with(container(&script), mounts)], "volumes": [volume]}))
+    let volume =
+        json!({"name": "orders", "hostPath": {"path": orders(), "type": "DirectoryOrCreate"}});
+    pod(
+        name,
+        json!({"containers": [with(container(&script), mounts)], "volumes": [volume]}),
+    )
 }
 
 fn orders() -> PathBuf {
@@ -79,9 +84,14 @@ fn order_crashes(runtime: &Runtime) {
     for name in PUPPETS {
         std::fs::write(orders().join(name), "").unwrap();
     }
-    eventually(PATIENCE, || match running_puppets(runtime).iter().find(|id| doomed.contains(id)) {
-        Some(id) => Err(format!("{id} still runs")),
-        None => Ok(()),
+    eventually(PATIENCE, || {
+        match running_puppets(runtime)
+            .iter()
+            .find(|id| doomed.contains(id))
+        {
+            Some(id) => Err(format!("{id} still runs")),
+            None => Ok(()),
+        }
     });
 }
 
@@ -93,6 +103,11 @@ fn wait_for_puppets(runtime: &Runtime) {
 }
 
 fn running_puppets(runtime: &Runtime) -> Vec<String> {
-    let runs = runtime.runs().into_iter().filter(|run| PUPPETS.contains(&run.pod.as_str()));
-    runs.filter(|run| run.started && run.exit_code.is_none()).map(|run| run.id).collect()
+    let runs = runtime
+        .runs()
+        .into_iter()
+        .filter(|run| PUPPETS.contains(&run.pod.as_str()));
+    runs.filter(|run| run.started && run.exit_code.is_none())
+        .map(|run| run.id)
+        .collect()
 }

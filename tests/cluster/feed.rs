@@ -10,7 +10,13 @@ use crate::support::{Lines, Process};
 fn each_run_of_a_restarting_container_is_printed_once() {
     let namespace = Namespace::create("feed");
     let runtime = Runtime::follow(&namespace);
-    let tail = Process::spawn(exporter_command().args(["tail", "-n", &namespace.name, "--output", "json"]));
+    let tail = Process::spawn(exporter_command().args([
+        "tail",
+        "-n",
+        &namespace.name,
+        "--output",
+        "json",
+    ]));
     tail.stderr.wait_for("watching for transitions");
     let server = namespace.exporter(&["--log-transitions"]);
 
@@ -23,12 +29,25 @@ fn each_run_of_a_restarting_container_is_printed_once() {
     for feed in [&tail.stdout, &server.process.stdout] {
         feed.wait_for(r#""deleted""#);
         // Runs that the kubelet skips have no `started`, and one `exited` with a count and no ID.
-        let skipped: u64 = records(feed, "exited").iter().filter_map(|record| record["count"].as_u64()).sum();
+        let skipped: u64 = records(feed, "exited")
+            .iter()
+            .filter_map(|record| record["count"].as_u64())
+            .sum();
         for transition in ["started", "exited"] {
             let records = records(feed, transition);
-            let shown = records.iter().filter(|record| record["container_id"].is_string()).count() as u64;
-            let counted: u64 = records.iter().map(|record| record["count"].as_u64().unwrap_or(1)).sum();
-            let expected = if transition == "started" { 5 - skipped } else { 5 };
+            let shown = records
+                .iter()
+                .filter(|record| record["container_id"].is_string())
+                .count() as u64;
+            let counted: u64 = records
+                .iter()
+                .map(|record| record["count"].as_u64().unwrap_or(1))
+                .sum();
+            let expected = if transition == "started" {
+                5 - skipped
+            } else {
+                5
+            };
             assert_eq!(
                 (shown + skipped, counted),
                 (5, expected),
@@ -36,19 +55,34 @@ fn each_run_of_a_restarting_container_is_printed_once() {
                 feed.all()
             );
             let mut unseen = runs.clone();
-            for id in records.iter().filter_map(|record| record["container_id"].as_str()) {
+            for id in records
+                .iter()
+                .filter_map(|record| record["container_id"].as_str())
+            {
                 let at = unseen.iter().position(|run| run == id);
                 unseen.remove(at.unwrap_or_else(|| panic!("{id} is repeated, or not in {runs:?}")));
             }
-            assert!(unseen.len() <= 3, "the last two runs were there to be seen: {records:#?}");
+            assert!(
+                unseen.len() <= 3,
+                "the last two runs were there to be seen: {records:#?}"
+            );
         }
         for transition in ["created", "terminating", "deleted"] {
-            assert_eq!(records(feed, transition).len(), 1, "{transition} in {:#?}", feed.all());
+            assert_eq!(
+                records(feed, transition).len(),
+                1,
+                "{transition} in {:#?}",
+                feed.all()
+            );
         }
     }
 }
 
 fn records(feed: &Lines, transition: &str) -> Vec<Value> {
-    let all = feed.all().into_iter().map(|line| serde_json::from_str::<Value>(&line).unwrap());
-    all.filter(|record| record["transition"] == transition).collect()
+    let all = feed
+        .all()
+        .into_iter()
+        .map(|line| serde_json::from_str::<Value>(&line).unwrap());
+    all.filter(|record| record["transition"] == transition)
+        .collect()
 }

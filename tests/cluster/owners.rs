@@ -18,17 +18,23 @@ fn a_pod_of_a_job_of_a_custom_resource_carries_its_name_even_after_the_job_is_go
         },
     })]);
     namespace.wait_for("backups.example.com", |list| list["items"].is_array());
-    namespace
-        .apply(&[json!({"apiVersion": "example.com/v1", "kind": "Backup", "metadata": {"name": "ledger"}})]);
+    namespace.apply(&[
+        json!({"apiVersion": "example.com/v1", "kind": "Backup", "metadata": {"name": "ledger"}}),
+    ]);
     let uid = &namespace.get("backups.example.com/ledger")["metadata"]["uid"];
-    let (resolving, plain) = (namespace.exporter(&["--resolve-owners"]), namespace.exporter(&[]));
+    let (resolving, plain) = (
+        namespace.exporter(&["--resolve-owners"]),
+        namespace.exporter(&[]),
+    );
 
     let mut job = job("copy-x7k2p", container(POLITE));
     job["metadata"]["ownerReferences"] = json!([
         {"apiVersion": "example.com/v1", "kind": "Backup", "name": "ledger", "uid": uid, "controller": true},
     ]);
     namespace.apply(&[job]);
-    namespace.wait_for("pods", |pods| pods["items"][0]["status"]["phase"] == "Running");
+    namespace.wait_for("pods", |pods| {
+        pods["items"][0]["status"]["phase"] == "Running"
+    });
     namespace.kubectl(&["delete", "job", "copy-x7k2p"]);
     namespace.delete_pods();
 
@@ -36,7 +42,12 @@ fn a_pod_of_a_job_of_a_custom_resource_carries_its_name_even_after_the_job_is_go
         (resolving, r#"{workload_type="backup",workload="ledger"}"#),
         (plain, r#"{workload_type="job",workload="copy-x7k2p"}"#),
     ] {
-        for name in ["pod_creations", "container_starts", "container_exits", "pod_deletions"] {
+        for name in [
+            "pod_creations",
+            "container_starts",
+            "container_exits",
+            "pod_deletions",
+        ] {
             exporter.reaches(&format!("{name}_total{labels} 1\n{name}_total 1"));
         }
     }

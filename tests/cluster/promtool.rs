@@ -14,7 +14,11 @@ pub fn check(exposition: &str) {
     );
     let file = temporary_file(exposition);
     let mut promtool = Command::new("promtool");
-    if let Err(findings) = output(promtool.args(["check", "metrics"]).stdin(File::open(&file).unwrap())) {
+    if let Err(findings) = output(
+        promtool
+            .args(["check", "metrics"])
+            .stdin(File::open(&file).unwrap()),
+    ) {
         panic!("{findings}");
     }
 }

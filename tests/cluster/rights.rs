@@ -10,7 +10,9 @@ const READ: &[&str] = &["list", "watch"];
 
 fn as_account_of(namespace: &Namespace) -> Command {
     let mut command = exporter_command();
-    command.arg("--kubeconfig").arg(namespace.account_kubeconfig());
+    command
+        .arg("--kubeconfig")
+        .arg(namespace.account_kubeconfig());
     command
 }
 
@@ -43,7 +45,11 @@ fn a_role_in_each_namespace_is_enough() {
 fn without_the_right_to_pods_it_exits_and_names_the_right() {
     let namespace = Namespace::create("no-pods");
     namespace.apply(&grant(&namespace.name, &["events"], READ));
-    let flags = ["--namespaces", &namespace.name, "--web.listen-address=127.0.0.1:0"];
+    let flags = [
+        "--namespaces",
+        &namespace.name,
+        "--web.listen-address=127.0.0.1:0",
+    ];
     let mut process = Process::spawn(as_account_of(&namespace).args(flags));
 
     assert_eq!(process.wait().code(), Some(1));
@@ -55,7 +61,8 @@ fn without_the_right_to_pods_it_exits_and_names_the_right() {
 fn without_the_right_to_events_it_counts_all_but_pulls_and_says_so() {
     let namespace = Namespace::create("no-events");
     namespace.apply(&grant(&namespace.name, &["pods"], READ));
-    let exporter = Exporter::start(as_account_of(&namespace).args(["--namespaces", &namespace.name])).ready();
+    let exporter =
+        Exporter::start(as_account_of(&namespace).args(["--namespaces", &namespace.name])).ready();
 
     namespace.apply(&[pod("boom", once(container("exit 3")))]);
     namespace.wait_until_finished("boom");
@@ -67,5 +74,10 @@ fn without_the_right_to_events_it_counts_all_but_pulls_and_says_so() {
         exporter_watch_up{resource="events"} 0
         "#,
     );
-    assert_eq!(metrics.select(r#"exporter_watch_up{resource="events"}"#).len(), 1);
+    assert_eq!(
+        metrics
+            .select(r#"exporter_watch_up{resource="events"}"#)
+            .len(),
+        1
+    );
 }

@@ -17,16 +17,25 @@ fn replay_gives_the_exit_counts_of_the_live_exporter() {
     let save = |name: &str, arguments: &[&str]| {
         let path = folder.path().join(name);
         let mut command = kubectl_command(&["-n", &namespace.name, "get"]);
-        (Process::adopt(command.args(arguments).stdout(File::create(&path).unwrap())), path)
+        (
+            Process::adopt(command.args(arguments).stdout(File::create(&path).unwrap())),
+            path,
+        )
     };
-    let (_watch, wrapped) = save("wrapped.json", &["pods", "--watch", "--output-watch-events", "-o", "json"]);
+    let (_watch, wrapped) = save(
+        "wrapped.json",
+        &["pods", "--watch", "--output-watch-events", "-o", "json"],
+    );
     let (_watch, events) = save("events.json", &["events", "--watch", "-o", "json"]);
 
     // A snapshot shows two runs of a container, so until it is taken none has more.
     namespace.apply(&[
         pod("exits-3", once(container("exit 3"))),
         pod("oom", once(glutton())),
-        pod("no-command", once(with(container(""), json!({"command": ["/missing"]})))),
+        pod(
+            "no-command",
+            once(with(container(""), json!({"command": ["/missing"]}))),
+        ),
         pod("restarted", crashing(1, 5)),
     ]);
     for pod in ["exits-3", "oom", "no-command"] {
@@ -35,9 +44,16 @@ fn replay_gives_the_exit_counts_of_the_live_exporter() {
     namespace.wait_until_running("restarted", 1);
     let live = exporter.reaches("container_exits_total 4");
     for format in ["json", "yaml"] {
-        let (mut kubectl, snapshot) = save(&format!("snapshot.{format}"), &["pods,events", "-o", format]);
+        let (mut kubectl, snapshot) = save(
+            &format!("snapshot.{format}"),
+            &["pods,events", "-o", format],
+        );
         assert!(kubectl.wait().success());
-        assert_eq!(exits(&replay(&[&snapshot]).unwrap()), exits(&live), "from -o {format}");
+        assert_eq!(
+            exits(&replay(&[&snapshot]).unwrap()),
+            exits(&live),
+            "from -o {format}"
+        );
     }
 
     wait_for_text(&wrapped, "\"restarted\"");
@@ -50,26 +66,35 @@ fn replay_gives_the_exit_counts_of_the_live_exporter() {
         // kubectl may still be writing.
         let saved = eventually(PATIENCE, || {
             let saved = replay(&files)?;
-            saved.check("pod_deletions_total 5\nimage_pulls_total 9").map(|()| saved)
+            saved
+                .check("pod_deletions_total 5\nimage_pulls_total 9")
+                .map(|()| saved)
         });
         assert_eq!(exits(&saved), exits(&live));
     }
 }
 
 fn replay(files: &[&PathBuf]) -> Result<Metrics, String> {
-    output(binary().args(["replay", "--output", "metrics"]).args(files)).map(|text| Metrics::parse(&text))
+    output(binary().args(["replay", "--output", "metrics"]).args(files))
+        .map(|text| Metrics::parse(&text))
 }
 
 fn exits(metrics: &Metrics) -> Vec<String> {
     let samples = metrics.select("container_exits_total");
-    let mut lines: Vec<_> =
-        samples.iter().map(|sample| format!("{:?} {}", sample.labels, sample.value)).collect();
+    let mut lines: Vec<_> = samples
+        .iter()
+        .map(|sample| format!("{:?} {}", sample.labels, sample.value))
+        .collect();
     lines.sort();
     lines
 }
 
 fn wait_for_text(file: &Path, text: &str) {
     eventually(PATIENCE, || {
-        fs::read_to_string(file).unwrap().contains(text).then_some(()).ok_or(format!("{file:?} lacks {text}"))
+        fs::read_to_string(file)
+            .unwrap()
+            .contains(text)
+            .then_some(())
+            .ok_or(format!("{file:?} lacks {text}"))
     });
 }

@@ -11,7 +11,11 @@ fn an_object_that_does_not_decode_costs_only_itself() {
     let broken = |pod: &Pod| pod.set("status.containerStatuses.0.restartCount", "many");
     let (listed, watched) = (Pod::new("listed").restarted(9, 1), Pod::new("watched"));
     api.put(broken(&listed));
-    api.put(Pod::new("shapeless").set("spec", json!([1, {"a": 2.5}])).set("status", true));
+    api.put(
+        Pod::new("shapeless")
+            .set("spec", json!([1, {"a": 2.5}]))
+            .set("status", true),
+    );
     api.put(Pod::new("sound").running(0));
     let exporter = api.exporter(&[]);
     exporter.reaches("exporter_unreadable_total{resource=\"pods\"} 2\nexporter_pods 1");
@@ -33,13 +37,20 @@ fn an_object_that_does_not_decode_costs_only_itself() {
         exporter_pods 3
         exporter_watch_errors_total 0"#,
     );
-    exporter.process.stderr.wait_for("\"restartCount\" cannot be read");
+    exporter
+        .process
+        .stderr
+        .wait_for("\"restartCount\" cannot be read");
 }
 
 #[test]
 fn quotes_newlines_and_huge_strings_stay_inside_their_labels() {
     let api = ApiServer::start();
-    let exporter = api.exporter(&["--extra-labels=node,image,pod", "--pod-labels=team", "--log-transitions"]);
+    let exporter = api.exporter(&[
+        "--extra-labels=node,image,pod",
+        "--pod-labels=team",
+        "--log-transitions",
+    ]);
     let start = "a\"b\\c\nd<script>é";
     let nasty = format!("{start}\r\0{}", "ü".repeat(100_000));
     let fields = [
@@ -52,12 +63,20 @@ fn quotes_newlines_and_huge_strings_stay_inside_their_labels() {
     ];
     let pod = fields
         .iter()
-        .fold(Pod::new("web").owned_by(&nasty, &nasty), |pod, field| pod.set(field, nasty.as_str()));
-    let pod = pod
-        .set("status.conditions", json!([{"type": "DisruptionTarget", "status": "True", "reason": nasty}]));
+        .fold(Pod::new("web").owned_by(&nasty, &nasty), |pod, field| {
+            pod.set(field, nasty.as_str())
+        });
+    let pod = pod.set(
+        "status.conditions",
+        json!([{"type": "DisruptionTarget", "status": "True", "reason": nasty}]),
+    );
     api.put(pod.exited(0, 3));
     api.put(pod.waiting(&nasty));
-    api.put(pod.event("Pulled", &format!("Successfully pulled image \"x.{nasty}/app\" in 1s"), 1));
+    api.put(pod.event(
+        "Pulled",
+        &format!("Successfully pulled image \"x.{nasty}/app\" in 1s"),
+        1,
+    ));
     exporter.reaches(
         "container_exits_total 1\ncontainers_waiting 1\npod_disruptions_total 1\nimage_pulls_total 1",
     );
@@ -65,7 +84,13 @@ fn quotes_newlines_and_huge_strings_stay_inside_their_labels() {
     for accept in ["text/plain", "application/openmetrics-text"] {
         let metrics = Metrics::parse(&exporter.get("/metrics", &[("Accept", accept)]).text());
         let labels = &metrics.select("containers_waiting")[0].labels;
-        assert_eq!(labels.values().filter(|value| value.starts_with(start)).count(), labels.len() - 1);
+        assert_eq!(
+            labels
+                .values()
+                .filter(|value| value.starts_with(start))
+                .count(),
+            labels.len() - 1
+        );
         let mut values = metrics.0.iter().flat_map(|sample| sample.labels.values());
         assert!(values.all(|value| value.len() <= 253 && !value.contains(['\r', '\0'])));
     }
@@ -79,9 +104,16 @@ fn quotes_newlines_and_huge_strings_stay_inside_their_labels() {
 #[test]
 fn environments_arguments_and_messages_reach_no_output() {
     let (api, web) = (ApiServer::start(), Pod::new("web"));
-    let pages = [format!("{{\"items\":[{}]", web.0), format!("{{\"items\":\"{SECRET}\"}}")];
+    let pages = [
+        format!("{{\"items\":[{}]", web.0),
+        format!("{{\"items\":\"{SECRET}\"}}"),
+    ];
     api.script(Verb::List, "pods", pages.map(Fault::Body));
-    let exporter = api.exporter(&["--log.level=debug", "--log-transitions", "--extra-labels=image"]);
+    let exporter = api.exporter(&[
+        "--log.level=debug",
+        "--log-transitions",
+        "--extra-labels=image",
+    ]);
     api.put(web.waiting("ErrImagePull"));
     api.put(web.pull_failed(1));
     api.put(web.set("status.phase", json!({"a": SECRET})));
@@ -90,8 +122,13 @@ fn environments_arguments_and_messages_reach_no_output() {
     exporter.process.stdout.wait_for("\"exited\"");
     exporter.process.stdout.wait_for("\"pull_failed\"");
 
-    let logs = [&exporter.process.stdout, &exporter.process.stderr].map(|lines| lines.all().join("\n"));
-    for output in ["/", "/metrics"].map(|path| exporter.get(path, &[]).text()).iter().chain(&logs) {
+    let logs =
+        [&exporter.process.stdout, &exporter.process.stderr].map(|lines| lines.all().join("\n"));
+    for output in ["/", "/metrics"]
+        .map(|path| exporter.get(path, &[]).text())
+        .iter()
+        .chain(&logs)
+    {
         assert!(!output.contains(SECRET), "{output}");
     }
 }

@@ -6,7 +6,11 @@ use crate::support::objects::Pod;
 use crate::support::{ApiServer, Exporter, Fault, Verb};
 
 /// Crashes a pod before, during and after the faults, and checks that each run counts once.
-fn survives(faults: impl IntoIterator<Item = Fault>, relists: u32, errors: u32) -> (ApiServer, Exporter) {
+fn survives(
+    faults: impl IntoIterator<Item = Fault>,
+    relists: u32,
+    errors: u32,
+) -> (ApiServer, Exporter) {
     let (api, web) = (ApiServer::start(), Pod::new("web"));
     api.put(web.restarted(5, 1));
     let exporter = api.exporter(&["--watch-timeout=1s"]);
@@ -40,12 +44,22 @@ fn a_watch_that_is_cut_in_mid_object_resumes() {
 
 #[test]
 fn a_watch_that_ends_properly_in_mid_object_resumes() {
-    survives([Fault::Body(r#"{"type":"MODIFIED","object":{"metadata":{"na"#.into())], 0, 0);
+    survives(
+        [Fault::Body(
+            r#"{"type":"MODIFIED","object":{"metadata":{"na"#.into(),
+        )],
+        0,
+        0,
+    );
 }
 
 #[test]
 fn a_silent_watch_is_noticed() {
-    survives([Fault::Silence], 0, 1).1.process.stderr.wait_for("said nothing for 4s");
+    survives([Fault::Silence], 0, 1)
+        .1
+        .process
+        .stderr
+        .wait_for("said nothing for 4s");
 }
 
 #[test]
@@ -71,7 +85,9 @@ fn an_error_that_keeps_coming_in_the_stream_leads_to_a_relist() {
 
 #[test]
 fn a_line_that_is_not_json_leads_to_a_relist() {
-    survives([Fault::Body("<html>\n".into())], 1, 1).1.reaches("exporter_unreadable_total 1");
+    survives([Fault::Body("<html>\n".into())], 1, 1)
+        .1
+        .reaches("exporter_unreadable_total 1");
 }
 
 #[test]
@@ -81,8 +97,11 @@ fn a_passing_401_or_403_is_not_fatal() {
 
 /// The pauses between the last watch requests that failed and their successors.
 fn longest_pauses(api: &ApiServer) -> Vec<Duration> {
-    let mut pauses: Vec<_> =
-        api.requests(Verb::Watch, "pods").windows(2).map(|pair| pair[1].time - pair[0].time).collect();
+    let mut pauses: Vec<_> = api
+        .requests(Verb::Watch, "pods")
+        .windows(2)
+        .map(|pair| pair[1].time - pair[0].time)
+        .collect();
     pauses.sort_by_key(|pause| std::cmp::Reverse(*pause));
     pauses
 }
@@ -125,14 +144,23 @@ fn while_the_watch_is_down_metrics_say_so_and_report_nothing_as_stuck() {
     exporter.reaches("pods_terminating 1\ncontainer_exits_total 1");
 
     api.refuse("pods", 503);
-    let blind = exporter
-        .reaches("exporter_watch_up{resource=\"pods\"} 0\nexporter_watch_up 1\ncontainer_exits_total 1");
+    let blind = exporter.reaches(
+        "exporter_watch_up{resource=\"pods\"} 0\nexporter_watch_up 1\ncontainer_exits_total 1",
+    );
     assert!(
         blind.select("pods_terminating").is_empty()
             && blind.select("pod_terminating_overdue_seconds").is_empty()
     );
-    assert_eq!(["/livez", "/readyz"].map(|path| exporter.get(path, &[]).status), [200, 200]);
-    assert!(exporter.get("/", &[]).text().contains("the server answered 503"));
+    assert_eq!(
+        ["/livez", "/readyz"].map(|path| exporter.get(path, &[]).status),
+        [200, 200]
+    );
+    assert!(
+        exporter
+            .get("/", &[])
+            .text()
+            .contains("the server answered 503")
+    );
 
     api.allow("pods");
     exporter.reaches("exporter_watch_up 2\npods_terminating 1");
@@ -148,5 +176,7 @@ fn a_termination_that_passed_during_an_outage_is_not_timed_by_its_late_arrival()
     api.put(web.terminating(10));
     api.delete(web.terminating(10));
     api.allow("pods");
-    exporter.reaches("pod_deletions_total 1").assert("pod_terminating_duration_seconds_count 0");
+    exporter
+        .reaches("pod_deletions_total 1")
+        .assert("pod_terminating_duration_seconds_count 0");
 }

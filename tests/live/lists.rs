@@ -13,12 +13,18 @@ fn old_cluster() -> ApiServer {
 
 /// Changes pods and Events out of sight, and checks what the relist makes of them.
 fn mends_a_gap(api: &ApiServer, exporter: &Exporter) {
-    exporter.metrics().assert("exporter_pods 600\ncontainer_starts_total 0\nimage_pull_failures_total 0");
+    exporter
+        .metrics()
+        .assert("exporter_pods 600\ncontainer_starts_total 0\nimage_pull_failures_total 0");
     api.gap(|| {
         api.put(Pod::new("old-1").restarted(4, 2));
         api.put(Pod::new("old-2").restarted(7, 3));
         api.delete(Pod::new("old-3"));
-        api.put(Pod::new("old-99").set("metadata.uid", "successor").running(0));
+        api.put(
+            Pod::new("old-99")
+                .set("metadata.uid", "successor")
+                .running(0),
+        );
         api.put(Pod::new("new").exited(0, 137));
         api.put(Pod::new("old-9").pull_failed(42));
         api.put(Pod::new("new").pull_failed(3));
@@ -80,7 +86,10 @@ fn a_streaming_list_is_used_on_request() {
     api.script(Verb::StreamingList, "pods", [Fault::Cut]);
     mends_a_gap(&api, &exporter);
     assert_eq!(
-        (api.requests(Verb::StreamingList, "pods").len(), api.requests(Verb::List, "pods").len()),
+        (
+            api.requests(Verb::StreamingList, "pods").len(),
+            api.requests(Verb::List, "pods").len()
+        ),
         (3, 0)
     );
 }
@@ -108,7 +117,9 @@ fn a_streaming_list_that_is_refused_or_never_gets_through_falls_back_to_pages() 
 fn the_relist_of_one_namespace_sweeps_no_other() {
     let api = ApiServer::start();
     let in_namespace = |name: &str| Pod::new(name).set("metadata.namespace", name).running(0);
-    ["one", "two", "other"].into_iter().for_each(|name| api.put(in_namespace(name)));
+    ["one", "two", "other"]
+        .into_iter()
+        .for_each(|name| api.put(in_namespace(name)));
     let exporter = api.exporter(&["--namespaces=one,two"]);
     api.gap(|| api.delete(in_namespace("one")));
     exporter.reaches(
@@ -118,5 +129,9 @@ fn the_relist_of_one_namespace_sweeps_no_other() {
         pod_deletions_total 1
         exporter_pods 1"#,
     );
-    assert!(api.requests(Verb::List, "pods").iter().all(|request| request.target.contains("/namespaces/")));
+    assert!(
+        api.requests(Verb::List, "pods")
+            .iter()
+            .all(|request| request.target.contains("/namespaces/"))
+    );
 }

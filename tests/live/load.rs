@@ -20,14 +20,23 @@ fn idle_and_stalled_clients_lock_nobody_out() {
         stream.write_all(request.as_bytes()).unwrap();
         stream
     };
-    let idle: Vec<_> =
-        (0..400).map(|number| connect(if number % 2 == 0 { "" } else { "GET /metr" })).collect();
-    let _stalled: Vec<_> = (0..6).map(|_| connect("GET /metrics HTTP/1.1\r\nHost: test\r\n\r\n")).collect();
+    let idle: Vec<_> = (0..400)
+        .map(|number| connect(if number % 2 == 0 { "" } else { "GET /metr" }))
+        .collect();
+    let _stalled: Vec<_> = (0..6)
+        .map(|_| connect("GET /metrics HTTP/1.1\r\nHost: test\r\n\r\n"))
+        .collect();
     api.put(Pod::new("web").exited(0, 4));
     exporter.reaches("container_exits_total 901");
     assert_eq!(exporter.get("/livez", &[]).status, 200);
-    idle[0].set_read_timeout(Some(Duration::from_secs(60))).unwrap();
-    assert_eq!((&idle[0]).read(&mut [0]).unwrap(), 0, "the oldest connection is closed");
+    idle[0]
+        .set_read_timeout(Some(Duration::from_secs(60)))
+        .unwrap();
+    assert_eq!(
+        (&idle[0]).read(&mut [0]).unwrap(),
+        0,
+        "the oldest connection is closed"
+    );
 }
 
 #[test]
@@ -38,7 +47,11 @@ fn many_scrapers_at_once_all_get_whole_answers() {
     exporter.reaches("container_exits_total 1");
     std::thread::scope(|scope| {
         for _ in 0..100 {
-            scope.spawn(|| exporter.metrics().assert("container_exits_total 1\nexporter_build_info 1"));
+            scope.spawn(|| {
+                exporter
+                    .metrics()
+                    .assert("container_exits_total 1\nexporter_build_info 1")
+            });
         }
     });
 }
@@ -48,12 +61,21 @@ fn blocked_pipes_cost_lines_but_no_counts_and_no_clean_exit() {
     let api = ApiServer::start();
     let (unread, full) = std::io::pipe().unwrap();
     let mut command = api.command(&["--log-transitions", "--web.listen-address=127.0.0.1:0"]);
-    let child = command.stdout(full.try_clone().unwrap()).stderr(full).spawn().unwrap();
+    let child = command
+        .stdout(full.try_clone().unwrap())
+        .stderr(full)
+        .spawn()
+        .unwrap();
     // Only the first line of the log is ever read.
     let mut first_line = String::new();
     BufReader::new(&unread).read_line(&mut first_line).unwrap();
     let stderr = Lines::follow(std::io::Cursor::new(first_line));
-    let mut exporter = Exporter::listening(Process { child, stdout: Lines::default(), stderr }).ready();
+    let mut exporter = Exporter::listening(Process {
+        child,
+        stdout: Lines::default(),
+        stderr,
+    })
+    .ready();
 
     let web = Pod::new("web");
     for run in 0..10_000 {
@@ -62,7 +84,11 @@ fn blocked_pipes_cost_lines_but_no_counts_and_no_clean_exit() {
     }
     let metrics = exporter.reaches("container_exits_total 10000\nexporter_unreadable_total 10000");
     for output in ["log", "transitions"] {
-        assert!(metrics.sum(&format!("exporter_dropped_outputs_total{{output=\"{output}\"}}")) > 0.0);
+        assert!(
+            metrics.sum(&format!(
+                "exporter_dropped_outputs_total{{output=\"{output}\"}}"
+            )) > 0.0
+        );
     }
     assert!(exporter.process.terminate().success());
 }
@@ -73,14 +99,20 @@ fn an_event_that_cannot_be_written_delays_no_count() {
     api.script(Verb::Write, "events", [Fault::Status(403), Fault::Hang]);
     let exporter = api.exporter(&["--emit-events"]);
     api.put(web.exited(0, 1));
-    exporter.process.stderr.wait_for("Grant create and patch on events");
+    exporter
+        .process
+        .stderr
+        .wait_for("Grant create and patch on events");
     api.put(web.exited(1, 2));
     api.await_faults();
 
     (2..2000).for_each(|run| api.put(web.exited(run, 3)));
     exporter.reaches("container_exits_total 2000");
     eventually(Duration::from_secs(60), || {
-        match exporter.metrics().sum("exporter_dropped_outputs_total{output=\"events\"}") {
+        match exporter
+            .metrics()
+            .sum("exporter_dropped_outputs_total{output=\"events\"}")
+        {
             0.0 => Err("no Event was dropped".into()),
             _ => Ok(()),
         }

@@ -15,10 +15,17 @@ fn labels_are_added_and_metrics_and_namespaces_left_out() {
         "--exclude-namespaces=noisy",
         "--workload-from-labels=app",
     ]);
-    api.put(Pod::new("hidden").set("metadata.namespace", "noisy").exited(0, 3));
+    api.put(
+        Pod::new("hidden")
+            .set("metadata.namespace", "noisy")
+            .exited(0, 3),
+    );
     api.put(
         Pod::new("web-1")
-            .set("metadata.labels", json!({"app": "web", "app.kubernetes.io/team": "red"}))
+            .set(
+                "metadata.labels",
+                json!({"app": "web", "app.kubernetes.io/team": "red"}),
+            )
             .exited(0, 3),
     );
     let metrics = exporter.reaches(
@@ -28,22 +35,35 @@ fn labels_are_added_and_metrics_and_namespaces_left_out() {
     );
     assert!(
         metrics.select("container_starts_total").is_empty()
-            && metrics.select("container_run_duration_seconds_count").is_empty()
+            && metrics
+                .select("container_run_duration_seconds_count")
+                .is_empty()
     );
-    assert!(api.requests(Verb::List, "pods")[0].target.contains("metadata.namespace%21%3Dnoisy"));
+    assert!(
+        api.requests(Verb::List, "pods")[0]
+            .target
+            .contains("metadata.namespace%21%3Dnoisy")
+    );
 }
 
 #[test]
 fn prometheus_sees_a_zero_before_the_first_count_and_the_series_then_expires() {
     let api = ApiServer::start();
     let exporter = api.exporter(&["--zero-hold=1s", "--series-ttl=1s"]);
-    let scrape =
-        || Metrics::parse(&exporter.get("/metrics", &[("X-Prometheus-Scrape-Timeout-Seconds", "10")]).text());
+    let scrape = || {
+        Metrics::parse(
+            &exporter
+                .get("/metrics", &[("X-Prometheus-Scrape-Timeout-Seconds", "10")])
+                .text(),
+        )
+    };
     api.put(Pod::new("web").exited(0, 137));
     exporter.reaches("container_oom_kills_total 1");
 
     assert_eq!(scrape().select("container_oom_kills_total")[0].value, 0.0);
-    eventually(std::time::Duration::from_secs(60), || scrape().check("container_oom_kills_total 1"));
+    eventually(std::time::Duration::from_secs(60), || {
+        scrape().check("container_oom_kills_total 1")
+    });
     api.delete(Pod::new("web").exited(0, 137));
     exporter.reaches("exporter_series 0");
 }
@@ -55,7 +75,8 @@ fn limits_fold_series_and_keep_totals() {
         ["--max-series=100", "--max-workloads-per-namespace=5"].map(|limit| api.exporter(&[limit]));
     (0..50).for_each(|number| api.put(Pod::new(&format!("job-{number}")).exited(0, 3)));
     for (exporter, limit) in exporters.iter().zip(["series", "workloads_per_namespace"]) {
-        let metrics = exporter.reaches("container_exits_total{namespace=\"shop\",exit_code=\"3\"} 50");
+        let metrics =
+            exporter.reaches("container_exits_total{namespace=\"shop\",exit_code=\"3\"} 50");
         assert!(metrics.sum("exporter_series") < 100.0);
         assert!(metrics.sum(&format!("exporter_folded_total{{limit=\"{limit}\"}}")) > 0.0);
     }
@@ -64,8 +85,15 @@ fn limits_fold_series_and_keep_totals() {
 #[test]
 fn owners_are_resolved_for_old_and_new_pods_and_done_without_where_forbidden() {
     let api = ApiServer::start();
-    let job = |name: &str| Pod::new(name).set("kind", "Job").owned_by("Backup", "nightly");
-    let (old, new) = (Pod::new("old").owned_by("Job", "run-1"), Pod::new("new").owned_by("Job", "run-2"));
+    let job = |name: &str| {
+        Pod::new(name)
+            .set("kind", "Job")
+            .owned_by("Backup", "nightly")
+    };
+    let (old, new) = (
+        Pod::new("old").owned_by("Job", "run-1"),
+        Pod::new("new").owned_by("Job", "run-2"),
+    );
     api.put(job("run-1"));
     api.put(old.running(0));
     api.refuse("replicasets", 403);

@@ -18,7 +18,11 @@ fn refuses(command: &mut Command, code: i32, advice: &str) -> String {
 fn with_no_kubeconfig_the_demo_is_suggested() {
     refuses(&mut binary(), 1, "kube-lifecycle-exporter demo");
     refuses(binary().arg("tail"), 1, "kube-lifecycle-exporter demo");
-    refuses(binary().env("KUBECONFIG", "/nonexistent/config"), 1, "KUBECONFIG names /nonexistent/config");
+    refuses(
+        binary().env("KUBECONFIG", "/nonexistent/config"),
+        1,
+        "KUBECONFIG names /nonexistent/config",
+    );
 }
 
 #[test]
@@ -42,8 +46,13 @@ fn the_flag_outranks_the_variable_and_a_context_can_be_chosen() {
         "no context \"prod\". Pass --context with one of [\"test\"]",
     );
     let mut command = api.command(&["--context=test"]);
-    Exporter::start(command.env("KUBECONFIG", "/nonexistent").arg("--kubeconfig").arg(api.kubeconfig()))
-        .ready();
+    Exporter::start(
+        command
+            .env("KUBECONFIG", "/nonexistent")
+            .arg("--kubeconfig")
+            .arg(api.kubeconfig()),
+    )
+    .ready();
 }
 
 #[test]
@@ -59,15 +68,30 @@ fn an_unreachable_server_is_logged_and_tried_again_while_only_liveness_holds() {
     std::fs::write(api.kubeconfig(), kubeconfig.to_string()).unwrap();
 
     let mut exporter = Exporter::start(&mut api.command(&["--log.format=json"]));
-    let line = exporter.process.stderr.wait_for(&format!("Trying {address} again"));
-    assert_eq!(serde_json::from_str::<serde_json::Value>(&line).unwrap()["level"], "WARN");
+    let line = exporter
+        .process
+        .stderr
+        .wait_for(&format!("Trying {address} again"));
+    assert_eq!(
+        serde_json::from_str::<serde_json::Value>(&line).unwrap()["level"],
+        "WARN"
+    );
     crate::support::eventually(std::time::Duration::from_secs(60), || {
         (exporter.metrics().sum("exporter_watch_errors_total") >= 2.0)
             .then_some(())
             .ok_or("no second try".into())
     });
-    assert_eq!(["/livez", "/readyz"].map(|path| exporter.get(path, &[]).status), [200, 503]);
-    assert_eq!(exporter.metrics().select("exporter_watch_up{resource=\"pods\"}")[0].value, 0.0);
+    assert_eq!(
+        ["/livez", "/readyz"].map(|path| exporter.get(path, &[]).status),
+        [200, 503]
+    );
+    assert_eq!(
+        exporter
+            .metrics()
+            .select("exporter_watch_up{resource=\"pods\"}")[0]
+            .value,
+        0.0
+    );
     assert!(exporter.process.terminate().success());
 }
 
@@ -75,22 +99,32 @@ fn an_unreachable_server_is_logged_and_tried_again_while_only_liveness_holds() {
 fn forbidden_pods_end_the_process_and_name_the_rights() {
     let api = ApiServer::start();
     api.refuse("pods", 403);
-    let advice = "error: cannot list and watch pods in \"shop\": forbidden. Grant list and watch on pods";
-    refuses(&mut api.command(&["--namespaces=shop", "--web.listen-address=127.0.0.1:0"]), 1, advice);
+    let advice =
+        "error: cannot list and watch pods in \"shop\": forbidden. Grant list and watch on pods";
+    refuses(
+        &mut api.command(&["--namespaces=shop", "--web.listen-address=127.0.0.1:0"]),
+        1,
+        advice,
+    );
 }
 
 #[test]
 fn the_right_to_list_is_not_enough() {
     let api = ApiServer::start();
     api.script(Verb::Watch, "pods", vec![Fault::Status(403); 10]);
-    refuses(&mut api.command(&["tail"]), 1, "error: cannot list and watch pods");
+    refuses(
+        &mut api.command(&["tail"]),
+        1,
+        "error: cannot list and watch pods",
+    );
 }
 
 #[test]
 fn a_moment_of_403_at_the_start_is_not_fatal() {
     let api = ApiServer::start();
     api.script(Verb::List, "pods", vec![Fault::Status(403); 2]);
-    api.exporter(&[]).reaches("exporter_watch_up 2\nexporter_watch_errors_total 2");
+    api.exporter(&[])
+        .reaches("exporter_watch_up 2\nexporter_watch_errors_total 2");
 }
 
 #[test]
@@ -98,11 +132,17 @@ fn forbidden_events_cost_only_the_pull_metrics_until_they_are_granted() {
     let (api, web) = (ApiServer::start(), Pod::new("web"));
     api.refuse("events", 403);
     let exporter = api.exporter(&[]);
-    exporter.process.stderr.wait_for("Grant list and watch on events");
+    exporter
+        .process
+        .stderr
+        .wait_for("Grant list and watch on events");
     api.put(web.exited(0, 3));
     api.put(web.pull_failed(5));
     let metrics = exporter.reaches("container_exits_total 1\nexporter_watch_up 1");
-    assert_eq!(metrics.select("exporter_watch_up{resource=\"events\"}")[0].value, 0.0);
+    assert_eq!(
+        metrics.select("exporter_watch_up{resource=\"events\"}")[0].value,
+        0.0
+    );
 
     api.allow("events");
     exporter.reaches("exporter_watch_up 2");
@@ -113,11 +153,21 @@ fn forbidden_events_cost_only_the_pull_metrics_until_they_are_granted() {
 #[test]
 fn a_commands_flags_may_stand_before_it() {
     let api = ApiServer::start();
-    let tail =
-        Process::spawn(&mut api.command(&["--namespaces", "demo", "--context=test", "tail", "-o", "json"]));
+    let tail = Process::spawn(&mut api.command(&[
+        "--namespaces",
+        "demo",
+        "--context=test",
+        "tail",
+        "-o",
+        "json",
+    ]));
     tail.stderr.wait_for("watching pods in \"demo\"");
     tail.stderr.wait_for("watching for transitions");
-    refuses(binary().args(["--emit-events", "replay"]), 2, "unexpected argument '--emit-events'");
+    refuses(
+        binary().args(["--emit-events", "replay"]),
+        2,
+        "unexpected argument '--emit-events'",
+    );
 }
 
 #[test]
@@ -146,7 +196,11 @@ fn a_bad_flag_says_what_a_good_one_is() {
     ] {
         refuses(binary().arg(flag), code, advice);
     }
-    refuses(binary().args(["--namespaces=a", "--exclude-namespaces=a"]), 1, "leaves none");
+    refuses(
+        binary().args(["--namespaces=a", "--exclude-namespaces=a"]),
+        1,
+        "leaves none",
+    );
 }
 
 #[test]

@@ -17,16 +17,28 @@ fn tail(api: &ApiServer, arguments: &[&str]) -> Process {
 fn records(process: &Process, last: &str) -> Vec<String> {
     process.stdout.wait_for(last);
     let describe = |record: Value| {
-        format!("{} {}", record["pod"].as_str().unwrap(), record["transition"].as_str().unwrap())
+        format!(
+            "{} {}",
+            record["pod"].as_str().unwrap(),
+            record["transition"].as_str().unwrap()
+        )
     };
-    process.stdout.all().iter().map(|line| describe(serde_json::from_str(line).unwrap())).collect()
+    process
+        .stdout
+        .all()
+        .iter()
+        .map(|line| describe(serde_json::from_str(line).unwrap()))
+        .collect()
 }
 
 #[test]
 fn tail_and_the_server_give_each_transition_of_a_life_once() {
     let (api, web) = (ApiServer::start(), Pod::new("web"));
     api.put(Pod::new("old").restarted(3, 1));
-    let (tail, server) = (tail(&api, &["-o", "json"]), api.exporter(&["--log-transitions"]));
+    let (tail, server) = (
+        tail(&api, &["-o", "json"]),
+        api.exporter(&["--log-transitions"]),
+    );
     let both_reach = |text| [&tail, &server.process].map(|process| process.stdout.wait_for(text));
 
     api.put(web.waiting("ContainerCreating"));
@@ -42,7 +54,12 @@ fn tail_and_the_server_give_each_transition_of_a_life_once() {
         "status.conditions",
         json!([{"type": "Ready", "status": "True", "lastTransitionTime": time(0)}]),
     );
-    for version in [ready.clone(), ready, web.exited(0, 137), web.exited(0, 137).terminating(30)] {
+    for version in [
+        ready.clone(),
+        ready,
+        web.exited(0, 137),
+        web.exited(0, 137).terminating(30),
+    ] {
         api.put(version);
     }
     api.delete(web.exited(0, 137).terminating(30));
@@ -59,9 +76,19 @@ fn tail_and_the_server_give_each_transition_of_a_life_once() {
         "deleted",
     ];
     for process in [&tail, &server.process] {
-        assert_eq!(records(process, "\"deleted\""), life.map(|transition| format!("web {transition}")));
+        assert_eq!(
+            records(process, "\"deleted\""),
+            life.map(|transition| format!("web {transition}"))
+        );
         let mut exit: Value = serde_json::from_str(&process.stdout.wait_for("\"exited\"")).unwrap();
-        assert!(exit["time"].take().as_str().unwrap().parse::<jiff::Timestamp>().is_ok());
+        assert!(
+            exit["time"]
+                .take()
+                .as_str()
+                .unwrap()
+                .parse::<jiff::Timestamp>()
+                .is_ok()
+        );
         let expected = json!({
             "time": null, "transition": "exited", "namespace": "shop", "pod": "web", "uid": "uid-web", "node": "node-1",
             "workload_type": "barepod", "workload": "web", "container": "app", "container_type": "regular",
@@ -77,17 +104,35 @@ fn filters_choose_by_namespace_workload_kind_and_failure() {
     let api = ApiServer::start();
     let expectations: [(&[&str], &[&str]); 5] = [
         (&["--transition=exited"], &["good exited", "last exited"]),
-        (&["--transition=exited", "-A"], &["away exited", "good exited", "last exited"]),
+        (
+            &["--transition=exited", "-A"],
+            &["away exited", "good exited", "last exited"],
+        ),
         (&["--transition=created", "-n", "far"], &["away created"]),
-        (&["--workload=sts/final"], &["last created", "last started", "last exited"]),
+        (
+            &["--workload=sts/final"],
+            &["last created", "last started", "last exited"],
+        ),
         (&["--failures", "-A"], &["away exited", "last exited"]),
     ];
     let tails = expectations.map(|(filter, _)| tail(&api, &[filter, &["--output=json"]].concat()));
-    api.put(Pod::new("away").set("metadata.namespace", "far").exited(0, 1));
+    api.put(
+        Pod::new("away")
+            .set("metadata.namespace", "far")
+            .exited(0, 1),
+    );
     api.put(Pod::new("good").exited(0, 0));
-    api.put(Pod::new("last").owned_by("StatefulSet", "final").exited(0, 3));
+    api.put(
+        Pod::new("last")
+            .owned_by("StatefulSet", "final")
+            .exited(0, 3),
+    );
     for (tail, (filter, expected)) in tails.iter().zip(expectations) {
-        let last = if filter.contains(&"far") { "away" } else { "\"exit_code\":3" };
+        let last = if filter.contains(&"far") {
+            "away"
+        } else {
+            "\"exit_code\":3"
+        };
         assert_eq!(records(tail, last), expected, "{filter:?}");
     }
 }
@@ -100,17 +145,35 @@ fn the_table_is_aligned_and_coloured_only_where_colour_is_wanted() {
     coloured.stdout.wait_for("TRANSITION");
     api.put(Pod::new("web\u{1b}[2J\n").exited(0, 139));
 
-    let (header, exit) = (plain.stdout.wait_for("TRANSITION"), plain.stdout.wait_for("exited"));
-    assert!(exit.ends_with("code 139 (SIGSEGV), cause error, ran 0s") && !exit.contains('\u{1b}'), "{exit}");
-    assert_eq!((header.find("POD"), header.find("DETAILS")), (exit.find("web"), exit.find("code")));
-    assert!(coloured.stdout.wait_for("exited").contains("\u{1b}[31mexited"));
+    let (header, exit) = (
+        plain.stdout.wait_for("TRANSITION"),
+        plain.stdout.wait_for("exited"),
+    );
+    assert!(
+        exit.ends_with("code 139 (SIGSEGV), cause error, ran 0s") && !exit.contains('\u{1b}'),
+        "{exit}"
+    );
+    assert_eq!(
+        (header.find("POD"), header.find("DETAILS")),
+        (exit.find("web"), exit.find("code"))
+    );
+    assert!(
+        coloured
+            .stdout
+            .wait_for("exited")
+            .contains("\u{1b}[31mexited")
+    );
 }
 
 #[test]
 fn a_closed_pipe_ends_it_quietly_even_on_a_quiet_cluster() {
     let api = ApiServer::start();
     let (reader, writer) = std::io::pipe().unwrap();
-    let mut tail = Process::adopt(api.command(&["tail", "-o", "json"]).stdout(writer).stderr(Stdio::piped()));
+    let mut tail = Process::adopt(
+        api.command(&["tail", "-o", "json"])
+            .stdout(writer)
+            .stderr(Stdio::piped()),
+    );
     tail.stderr.wait_for("watching for transitions");
     drop(reader);
     assert!(tail.wait().success());

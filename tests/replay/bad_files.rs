@@ -38,23 +38,40 @@ fn broken_json_is_found_on_its_line() {
     let pod = Pod::new("web").0.to_string();
     let half = &pod[..pod.find(SECRET).unwrap() + SECRET.len()];
     refused(format!("{pod}\n{half}\n{pod}\n"), "line 2: invalid JSON");
-    refused(format!("{pod}\n\nerror: connection lost\n{pod}\n"), "line 3: invalid JSON");
-    refused(format!("{pod}\n{{\"kind\": \"Pod\",\n{pod}\n"), "line 3: invalid JSON");
-    refused(format!("{{\"items\": [\n{pod},\n{{\n\"kind\" \"Pod\"}}\n]}}"), "line 4: invalid JSON");
-    refused(format!("{{\"items\": [\n{pod},\n{pod}\n],\n\"kind\": List}}"), "line 5: invalid JSON");
+    refused(
+        format!("{pod}\n\nerror: connection lost\n{pod}\n"),
+        "line 3: invalid JSON",
+    );
+    refused(
+        format!("{pod}\n{{\"kind\": \"Pod\",\n{pod}\n"),
+        "line 3: invalid JSON",
+    );
+    refused(
+        format!("{{\"items\": [\n{pod},\n{{\n\"kind\" \"Pod\"}}\n]}}"),
+        "line 4: invalid JSON",
+    );
+    refused(
+        format!("{{\"items\": [\n{pod},\n{pod}\n],\n\"kind\": List}}"),
+        "line 5: invalid JSON",
+    );
 }
 
 #[test]
 fn broken_yaml_is_found_on_its_line() {
     refused(
-        format!("apiVersion: v1\nitems:\n- kind: Node\n- kind: Pod\n  spec: {SECRET}: b\nkind: List\n"),
+        format!(
+            "apiVersion: v1\nitems:\n- kind: Node\n- kind: Pod\n  spec: {SECRET}: b\nkind: List\n"
+        ),
         "line 5: invalid YAML",
     );
 }
 
 #[test]
 fn a_file_of_something_else_is_refused() {
-    refused("{\"name\": \"left-pad\"}", "line 1: this is not a Kubernetes object");
+    refused(
+        "{\"name\": \"left-pad\"}",
+        "line 1: this is not a Kubernetes object",
+    );
     refused("Dear diary\n", "line 1: this is not a Kubernetes object");
     refused(b"\x7fELF\0\0\0", "line 1: this is binary data");
 }
@@ -62,11 +79,26 @@ fn a_file_of_something_else_is_refused() {
 #[test]
 fn an_object_past_the_limits_is_refused() {
     let huge = "x".repeat(17 << 20);
-    refused(format!("\n{{\"a\": \"{huge}\"}}"), "line 2: one object is larger than 16 MiB");
-    refused(format!("a: {huge}\n"), "line 1: one object is larger than 16 MiB");
-    refused("{\"a\":".repeat(100_000), "line 1: values are nested more than 64 deep");
-    refused("[".repeat(100_000), "line 1: values are nested more than 64 deep");
-    refused(format!("a: {}\n", "[".repeat(100_000)), "line 1: invalid YAML");
+    refused(
+        format!("\n{{\"a\": \"{huge}\"}}"),
+        "line 2: one object is larger than 16 MiB",
+    );
+    refused(
+        format!("a: {huge}\n"),
+        "line 1: one object is larger than 16 MiB",
+    );
+    refused(
+        "{\"a\":".repeat(100_000),
+        "line 1: values are nested more than 64 deep",
+    );
+    refused(
+        "[".repeat(100_000),
+        "line 1: values are nested more than 64 deep",
+    );
+    refused(
+        format!("a: {}\n", "[".repeat(100_000)),
+        "line 1: invalid YAML",
+    );
 }
 
 #[test]
@@ -83,15 +115,18 @@ fn a_missing_file_or_a_folder_is_named() {
 
 #[test]
 fn an_object_with_a_senseless_field_is_left_out_by_name_and_the_rest_is_read() {
-    let odd = Pod::new("odd").exited(0, 1).set("status.containerStatuses.0.state.terminated.exitCode", "one");
+    let odd = Pod::new("odd").exited(0, 1).set(
+        "status.containerStatuses.0.state.terminated.exitCode",
+        "one",
+    );
     let outcome = replay(
         &["--output=metrics"],
         &[format!("{}\n{}\n", Pod::new("web").exited(0, 3).0, odd.0).as_bytes()],
     );
     assert!(
-        outcome
-            .stderr
-            .contains("file-0: line 2: an object was left out, since its \"exitCode\" cannot be read")
+        outcome.stderr.contains(
+            "file-0: line 2: an object was left out, since its \"exitCode\" cannot be read"
+        )
     );
     Metrics::parse(&outcome.stdout).assert("container_exits_total 1\nexporter_unreadable_total 1");
 }
@@ -114,10 +149,22 @@ fn an_empty_file_or_list_gives_an_empty_report() {
 
 #[test]
 fn yaml_whose_objects_cannot_be_told_apart_is_refused_and_not_read_as_empty() {
-    let (pod, list) = ("kind: Pod\nspec: {}\n", "items:\n- kind: Pod\n  metadata: {name: a}\nkind: List\n");
-    refused(format!("{pod}{list}"), "line 3: an object and a list run into each other");
-    refused(format!("{list}{pod}"), "line 6: an object and a list run into each other");
+    let (pod, list) = (
+        "kind: Pod\nspec: {}\n",
+        "items:\n- kind: Pod\n  metadata: {name: a}\nkind: List\n",
+    );
+    refused(
+        format!("{pod}{list}"),
+        "line 3: an object and a list run into each other",
+    );
+    refused(
+        format!("{list}{pod}"),
+        "line 6: an object and a list run into each other",
+    );
     refused(format!("{pod}{pod}"), "line 3: invalid YAML");
     refused(list.replace("  ", "\t"), "line 2: invalid YAML");
-    refused("kind: List\nitems: [{kind: Pod, metadata: {name: a}}]\n", "line 1: this list is not laid out");
+    refused(
+        "kind: List\nitems: [{kind: Pod, metadata: {name: a}}]\n",
+        "line 1: this list is not laid out",
+    );
 }

@@ -10,10 +10,20 @@ use crate::{json_lines, metrics};
 fn check(stream: &Path, expected: &str) -> Option<String> {
     let reference = read("docs/metrics.md");
     for line in expected.lines().filter(|line| !line.starts_with('#')) {
-        let name = line.split(['{', ' ']).next().unwrap().trim_end_matches("_sum").trim_end_matches("_count");
-        assert!(reference.contains(&format!("`kube_lifecycle_{name}`")), "there is no metric {name}");
+        let name = line
+            .split(['{', ' '])
+            .next()
+            .unwrap()
+            .trim_end_matches("_sum")
+            .trim_end_matches("_count");
+        assert!(
+            reference.contains(&format!("`kube_lifecycle_{name}`")),
+            "there is no metric {name}"
+        );
     }
-    let faults = metrics(&[&std::fs::read(stream).unwrap()]).check(expected).err()?;
+    let faults = metrics(&[&std::fs::read(stream).unwrap()])
+        .check(expected)
+        .err()?;
     Some(format!("{}:\n{faults}", stream.display()))
 }
 
@@ -21,28 +31,50 @@ fn check(stream: &Path, expected: &str) -> Option<String> {
 fn runtime_account(recording: &Path) -> String {
     let mut counts = BTreeMap::<String, u32>::new();
     for run in json_lines(read(recording.join("runtime.jsonl")).as_bytes()) {
-        let labels = format!("{{namespace={},container={}}}", run["namespace"], run["container"]);
-        *counts.entry(format!("container_starts_total{labels}")).or_default() +=
-            u32::from(!run["started"].is_null());
-        *counts.entry(format!("container_exits_total{labels}")).or_default() += 1;
+        let labels = format!(
+            "{{namespace={},container={}}}",
+            run["namespace"], run["container"]
+        );
+        *counts
+            .entry(format!("container_starts_total{labels}"))
+            .or_default() += u32::from(!run["started"].is_null());
+        *counts
+            .entry(format!("container_exits_total{labels}"))
+            .or_default() += 1;
     }
-    counts.iter().map(|(series, count)| format!("{series} {count}\n")).collect()
+    counts
+        .iter()
+        .map(|(series, count)| format!("{series} {count}\n"))
+        .collect()
 }
 
 #[test]
 fn every_case_gives_its_answers() {
     let cases = paths("tests/data/cases", ".jsonl");
-    let faults: Vec<_> =
-        cases.iter().filter_map(|case| check(case, &read(case.with_extension("expect")))).collect();
-    assert!(cases.len() >= 16 && faults.is_empty(), "{}", faults.join("\n"));
+    let faults: Vec<_> = cases
+        .iter()
+        .filter_map(|case| check(case, &read(case.with_extension("expect"))))
+        .collect();
+    assert!(
+        cases.len() >= 16 && faults.is_empty(),
+        "{}",
+        faults.join("\n")
+    );
 }
 
 #[test]
 fn every_recording_agrees_with_its_answers_and_with_containerd() {
     let recordings = paths("tests/data/recordings", "");
     let faults = recordings.iter().filter_map(|folder| {
-        check(&folder.join("watch.jsonl.gz"), &(read(folder.join("expect")) + &runtime_account(folder)))
+        check(
+            &folder.join("watch.jsonl.gz"),
+            &(read(folder.join("expect")) + &runtime_account(folder)),
+        )
     });
     let faults: Vec<_> = faults.collect();
-    assert!(recordings.len() >= 5 && faults.is_empty(), "{}", faults.join("\n"));
+    assert!(
+        recordings.len() >= 5 && faults.is_empty(),
+        "{}",
+        faults.join("\n")
+    );
 }

@@ -29,7 +29,11 @@ fn replay(arguments: &[&str], contents: &[&[u8]]) -> Outcome {
     }
     let output = command.output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    Outcome { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    Outcome {
+        code: output.status.code(),
+        stdout: text(output.stdout),
+        stderr: text(output.stderr),
+    }
 }
 
 #[track_caller]
@@ -40,15 +44,28 @@ fn metrics(contents: &[&[u8]]) -> Metrics {
 }
 
 fn recording(name: &str) -> Vec<u8> {
-    std::fs::read(project("tests/data/recordings").join(name).join("watch.jsonl.gz")).unwrap()
+    std::fs::read(
+        project("tests/data/recordings")
+            .join(name)
+            .join("watch.jsonl.gz"),
+    )
+    .unwrap()
 }
 
 fn case(name: &str) -> Vec<u8> {
-    std::fs::read(project("tests/data/cases").join(name).with_extension("jsonl")).unwrap()
+    std::fs::read(
+        project("tests/data/cases")
+            .join(name)
+            .with_extension("jsonl"),
+    )
+    .unwrap()
 }
 
 fn json_lines(input: impl std::io::Read) -> Vec<Value> {
-    BufReader::new(input).lines().map(|line| serde_json::from_str(&line.unwrap()).unwrap()).collect()
+    BufReader::new(input)
+        .lines()
+        .map(|line| serde_json::from_str(&line.unwrap()).unwrap())
+        .collect()
 }
 
 fn gzip(bytes: &[u8]) -> Vec<u8> {

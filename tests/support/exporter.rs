@@ -12,7 +12,10 @@ const PATIENCE: Duration = Duration::from_secs(60);
 /// The binary, cut off from the caller's own clusters.
 pub fn binary() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_kube-lifecycle-exporter"));
-    command.env_clear().env("HOME", "/nonexistent").stdin(Stdio::null());
+    command
+        .env_clear()
+        .env("HOME", "/nonexistent")
+        .stdin(Stdio::null());
     command
 }
 
@@ -60,22 +63,39 @@ impl Process {
 
     /// Like `spawn`, but collects only the streams that the caller set to `Stdio::piped`.
     pub fn adopt(command: &mut Command) -> Self {
-        let mut child = command.spawn().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
+        let mut child = command
+            .spawn()
+            .unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
         let stdout = child.stdout.take().map(Lines::follow).unwrap_or_default();
         let stderr = child.stderr.take().map(Lines::follow).unwrap_or_default();
-        Self { child, stdout, stderr }
+        Self {
+            child,
+            stdout,
+            stderr,
+        }
     }
 
     #[track_caller]
     pub fn wait(&mut self) -> ExitStatus {
-        eventually(PATIENCE, || self.child.try_wait().unwrap().ok_or("it is still running".into()))
+        eventually(PATIENCE, || {
+            self.child
+                .try_wait()
+                .unwrap()
+                .ok_or("it is still running".into())
+        })
     }
 
     /// Sends SIGTERM and waits.
     #[track_caller]
     pub fn terminate(&mut self) -> ExitStatus {
         let kill = format!("kill -TERM {}", self.child.id());
-        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        assert!(
+            Command::new("sh")
+                .args(["-c", &kill])
+                .status()
+                .unwrap()
+                .success()
+        );
         self.wait()
     }
 }
@@ -100,13 +120,29 @@ impl Reply {
 }
 
 pub fn http_get(url: &str, headers: &[(&str, &str)]) -> Result<Reply, String> {
-    let config = ureq::Agent::config_builder().proxy(None).http_status_as_error(false);
+    let config = ureq::Agent::config_builder()
+        .proxy(None)
+        .http_status_as_error(false);
     let agent = config.timeout_global(Some(PATIENCE)).build().new_agent();
-    let request = headers.iter().fold(agent.get(url), |request, (name, value)| request.header(*name, *value));
-    let (head, content) = request.call().map_err(|error| format!("{url}: {error}"))?.into_parts();
+    let request = headers
+        .iter()
+        .fold(agent.get(url), |request, (name, value)| {
+            request.header(*name, *value)
+        });
+    let (head, content) = request
+        .call()
+        .map_err(|error| format!("{url}: {error}"))?
+        .into_parts();
     let mut body = Vec::new();
-    content.into_reader().read_to_end(&mut body).map_err(|error| format!("{url}: {error}"))?;
-    Ok(Reply { status: head.status.as_u16(), headers: head.headers, body })
+    content
+        .into_reader()
+        .read_to_end(&mut body)
+        .map_err(|error| format!("{url}: {error}"))?;
+    Ok(Reply {
+        status: head.status.as_u16(),
+        headers: head.headers,
+        body,
+    })
 }
 
 /// The binary, serving on a free loopback port.
@@ -125,7 +161,10 @@ impl Exporter {
     pub fn listening(process: Process) -> Self {
         let line = process.stderr.wait_for("serving on http://");
         let after = line.split_once("http://").unwrap().1;
-        Self { address: after.split('/').next().unwrap().to_owned(), process }
+        Self {
+            address: after.split('/').next().unwrap().to_owned(),
+            process,
+        }
     }
 
     pub fn get(&self, path: &str, headers: &[(&str, &str)]) -> Reply {
@@ -136,7 +175,10 @@ impl Exporter {
     pub fn ready(self) -> Self {
         eventually(PATIENCE, || match self.get("/readyz", &[]).status {
             200 => Ok(()),
-            status => Err(format!("/readyz gives {status}:\n{}", self.process.stderr.all().join("\n"))),
+            status => Err(format!(
+                "/readyz gives {status}:\n{}",
+                self.process.stderr.all().join("\n")
+            )),
         });
         self
     }

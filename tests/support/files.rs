@@ -10,13 +10,18 @@ use super::project;
 /// A relative path is one in the checkout.
 pub fn read(path: impl AsRef<Path>) -> String {
     let path = project("").join(path);
-    std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("cannot read {}: {error}", path.display()))
+    std::fs::read_to_string(&path)
+        .unwrap_or_else(|error| panic!("cannot read {}: {error}", path.display()))
 }
 
 /// The entries of a folder in the checkout whose names end so, sorted. There must be some.
 pub fn paths(folder: &str, ending: &str) -> Vec<PathBuf> {
-    let entries = std::fs::read_dir(project(folder)).unwrap().map(|entry| entry.unwrap().path());
-    let mut paths: Vec<_> = entries.filter(|path| path.to_string_lossy().ends_with(ending)).collect();
+    let entries = std::fs::read_dir(project(folder))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let mut paths: Vec<_> = entries
+        .filter(|path| path.to_string_lossy().ends_with(ending))
+        .collect();
     assert!(!paths.is_empty(), "{folder} has no *{ending}");
     paths.sort();
     paths

@@ -7,7 +7,15 @@ use super::items;
 /// The panels that show data, those in collapsed rows included.
 pub fn panels(parent: &Value) -> Vec<&Value> {
     let children = items(&parent["panels"]).iter();
-    children.flat_map(|panel| if panel["type"] == "row" { panels(panel) } else { vec![panel] }).collect()
+    children
+        .flat_map(|panel| {
+            if panel["type"] == "row" {
+                panels(panel)
+            } else {
+                vec![panel]
+            }
+        })
+        .collect()
 }
 
 /// A variable whose choices are `label_values(selector, label)`.
@@ -18,13 +26,23 @@ pub struct Variable<'a> {
 }
 
 pub fn variables(dashboard: &Value) -> impl Iterator<Item = Variable<'_>> {
-    let queried = items(&dashboard["templating"]["list"]).iter().filter(|each| each["type"] == "query");
+    let queried = items(&dashboard["templating"]["list"])
+        .iter()
+        .filter(|each| each["type"] == "query");
     queried.map(|variable| {
         let call = variable["query"].as_str().unwrap();
-        let arguments = call.strip_prefix("label_values(").and_then(|rest| rest.strip_suffix(')'));
-        let (selector, label) =
-            arguments.expect("label_values").rsplit_once(", ").expect("a selector and a label");
-        Variable { name: variable["name"].as_str().unwrap(), selector, label }
+        let arguments = call
+            .strip_prefix("label_values(")
+            .and_then(|rest| rest.strip_suffix(')'));
+        let (selector, label) = arguments
+            .expect("label_values")
+            .rsplit_once(", ")
+            .expect("a selector and a label");
+        Variable {
+            name: variable["name"].as_str().unwrap(),
+            selector,
+            label,
+        }
     })
 }
 
@@ -39,8 +57,12 @@ pub struct View<'a> {
 impl View<'_> {
     /// Grafana's rate interval is four scrapes. This is a few more of the test cluster's, for those lost
     /// on a busy machine.
-    pub const ALL: View<'static> =
-        View { cluster: ".*", namespace: ".*", workload: ".*", rate_interval: "20s" };
+    pub const ALL: View<'static> = View {
+        cluster: ".*",
+        namespace: ".*",
+        workload: ".*",
+        rate_interval: "20s",
+    };
 
     pub fn fill(&self, template: &str) -> String {
         let query = template

@@ -1,5 +1,9 @@
 //! What every test of the real binary needs: the process, its metrics, and waiting.
-#![allow(dead_code, unused_imports, reason = "each test crate uses its own part")]
+#![allow(
+    dead_code,
+    unused_imports,
+    reason = "each test crate uses its own part"
+)]
 
 mod api_server;
 mod exporter;
@@ -24,7 +28,11 @@ pub fn project(path: &str) -> PathBuf {
 
 /// The request line and the headers, for a server that a test plays itself.
 pub fn request_head(input: impl BufRead) -> Vec<String> {
-    input.lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect()
+    input
+        .lines()
+        .map_while(Result::ok)
+        .take_while(|line| !line.is_empty())
+        .collect()
 }
 
 /// Polls until `attempt` succeeds, and fails the test with its last error after `limit`.

@@ -6,7 +6,10 @@ pub const SECRET: &str = "hunter2";
 
 /// A time this many seconds from now, as the API writes it.
 pub fn time(offset: i64) -> String {
-    format!("{:.0}", jiff::Timestamp::now() + jiff::SignedDuration::from_secs(offset))
+    format!(
+        "{:.0}",
+        jiff::Timestamp::now() + jiff::SignedDuration::from_secs(offset)
+    )
 }
 
 /// A bare pod in the namespace `shop`, with one container that has no status yet.
@@ -30,10 +33,12 @@ impl Pod {
     /// Sets a path such as `metadata.uid` or `spec.containers.0.name`.
     pub fn set(&self, path: &str, value: impl Into<Value>) -> Self {
         let mut pod = self.clone();
-        *path.split('.').fold(&mut pod.0, |parent, key| match key.parse::<usize>() {
-            Ok(index) => &mut parent[index],
-            Err(_) => &mut parent[key],
-        }) = value.into();
+        *path
+            .split('.')
+            .fold(&mut pod.0, |parent, key| match key.parse::<usize>() {
+                Ok(index) => &mut parent[index],
+                Err(_) => &mut parent[key],
+            }) = value.into();
         pod
     }
 
@@ -45,7 +50,10 @@ impl Pod {
     }
 
     fn run_id(&self, run: u32) -> String {
-        format!("containerd://{}-{run}", self.0["metadata"]["uid"].as_str().unwrap())
+        format!(
+            "containerd://{}-{run}",
+            self.0["metadata"]["uid"].as_str().unwrap()
+        )
     }
 
     fn exit(&self, run: u32, code: i32) -> Value {
@@ -58,13 +66,16 @@ impl Pod {
 
     fn in_state(&self, run: u32, state: Value) -> Self {
         let name = &self.0["spec"]["containers"][0]["name"];
-        let status =
-            json!([{"name": name, "containerID": self.run_id(run), "restartCount": run, "state": state}]);
-        self.set("status.phase", "Running").set("status.containerStatuses", status)
+        let status = json!([{"name": name, "containerID": self.run_id(run), "restartCount": run, "state": state}]);
+        self.set("status.phase", "Running")
+            .set("status.containerStatuses", status)
     }
 
     pub fn running(&self, run: u32) -> Self {
-        self.in_state(run, json!({"running": {"startedAt": self.0["metadata"]["creationTimestamp"]}}))
+        self.in_state(
+            run,
+            json!({"running": {"startedAt": self.0["metadata"]["creationTimestamp"]}}),
+        )
     }
 
     /// 137 stands for an OOM kill.
@@ -74,7 +85,10 @@ impl Pod {
 
     /// Running again, after the run before exited with `code`.
     pub fn restarted(&self, run: u32, code: i32) -> Self {
-        self.running(run).set("status.containerStatuses.0.lastState", self.exit(run - 1, code))
+        self.running(run).set(
+            "status.containerStatuses.0.lastState",
+            self.exit(run - 1, code),
+        )
     }
 
     pub fn waiting(&self, reason: &str) -> Self {
@@ -87,7 +101,8 @@ impl Pod {
 
     /// With its deadline this many seconds from now.
     pub fn terminating(&self, deadline: i64) -> Self {
-        self.set("metadata.deletionTimestamp", time(deadline)).set("metadata.deletionGracePeriodSeconds", 30)
+        self.set("metadata.deletionTimestamp", time(deadline))
+            .set("metadata.deletionGracePeriodSeconds", 30)
     }
 
     pub fn event(&self, reason: &str, message: &str, count: u32) -> Value {
@@ -107,7 +122,11 @@ impl Pod {
 
     pub fn pull_failed(&self, count: u32) -> Value {
         let error = format!("GET https://reg.example/token?key={SECRET}: 401 Unauthorized");
-        self.event("Failed", &format!("Failed to pull image \"reg.example/app:1\": {error}"), count)
+        self.event(
+            "Failed",
+            &format!("Failed to pull image \"reg.example/app:1\": {error}"),
+            count,
+        )
     }
 }
 

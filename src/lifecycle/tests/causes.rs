@@ -24,7 +24,9 @@ fn an_exit_in_a_deletion_is_a_shutdown_unless_it_crashed_or_ran_out_of_time() {
 fn a_shortened_grace_period_can_expire() {
     let web = pod("web");
     let mut story = Story::new();
-    story.see(&web.running(0).deleting(2, 30)).see(&web.exited(0, 137).deleting(2, 3));
+    story
+        .see(&web.running(0).deleting(2, 30))
+        .see(&web.exited(0, 137).deleting(2, 3));
     assert_eq!(story.runs(), "start, 137 grace_expired");
 }
 
@@ -32,7 +34,9 @@ fn a_shortened_grace_period_can_expire() {
 fn the_kubelets_closing_request_is_no_deadline() {
     let web = pod("web");
     let mut story = Story::new();
-    story.see(&web.running(0).deleting(2, 30)).delete(&web.exited(0, 137).deleting(5, 0));
+    story
+        .see(&web.running(0).deleting(2, 30))
+        .delete(&web.exited(0, 137).deleting(5, 0));
     assert_eq!(story.runs(), "start, 137 shutdown");
 }
 
@@ -48,20 +52,34 @@ fn an_eviction_does_not_explain_the_runs_that_ended_before_it() {
             },
         );
         (pod.reason, pod.phase) = (Some("Evicted".into()), Phase::Failed);
-        pod.initialized = Some(Condition { holds: true, since: None });
+        pod.initialized = Some(Condition {
+            holds: true,
+            since: None,
+        });
     });
     let mut story = Story::new();
     story.see(&evicted.exited(1, 143).after(exit(0, 3)));
-    assert_eq!(story.runs(), "start, 0 completed, start, 3 error, restart, 143 evicted");
+    assert_eq!(
+        story.runs(),
+        "start, 0 completed, start, 3 error, restart, 143 evicted"
+    );
 }
 
 #[test]
 fn a_probe_kill_explains_its_own_run_and_repeats_of_its_code() {
     let web = pod("web");
     let mut story = Story::new();
-    story.see(&web.running(0)).hear(&event(&web, 4, "Killing", PROBE));
-    story.see(&web.exited(0, 137)).see(&web.exited(1, 137)).see(&web.exited(2, 0));
-    assert_eq!(story.runs(), "start, 137 probe, restart, 137 probe, restart, 0 completed");
+    story
+        .see(&web.running(0))
+        .hear(&event(&web, 4, "Killing", PROBE));
+    story
+        .see(&web.exited(0, 137))
+        .see(&web.exited(1, 137))
+        .see(&web.exited(2, 0));
+    assert_eq!(
+        story.runs(),
+        "start, 137 probe, restart, 137 probe, restart, 0 completed"
+    );
 }
 
 #[test]
@@ -78,8 +96,10 @@ fn a_probe_kill_that_arrives_late_is_not_pinned_on_the_next_crash() {
 #[test]
 fn a_probe_loop_that_began_before_the_baseline_is_known_by_its_old_event() {
     let web = pod("web");
-    let mut story =
-        Story::from_baseline(&[web.running(1).after(exit(0, 137))], &[event(&web, 4, "Killing", PROBE)]);
+    let mut story = Story::from_baseline(
+        &[web.running(1).after(exit(0, 137))],
+        &[event(&web, 4, "Killing", PROBE)],
+    );
     assert_eq!(story.see(&web.exited(1, 137)).runs(), "137 probe");
 }
 
@@ -110,7 +130,13 @@ fn signals_are_named_from_the_code() {
     let signal = |code| {
         let mut story = Story::new();
         story.see(&pod("web").exited(0, code));
-        story.pick(|change| if let Change::Exited(exit) = change { Some(exit.signal()) } else { None })[0]
+        story.pick(|change| {
+            if let Change::Exited(exit) = change {
+                Some(exit.signal())
+            } else {
+                None
+            }
+        })[0]
     };
     assert_eq!(
         [129, 137, 139, 143, 159].map(signal),
@@ -132,21 +158,29 @@ fn a_run_that_ended_out_of_sight_leaves_a_later_runs_probe_kill_alone() {
 
 #[test]
 fn a_dead_sandbox_explains_the_exit_even_if_a_new_one_shows_first() {
-    let sandbox = |pod: Pod, holds| pod.with(|pod| pod.sandbox = Some(Condition { holds, since: None }));
+    let sandbox =
+        |pod: Pod, holds| pod.with(|pod| pod.sandbox = Some(Condition { holds, since: None }));
     let web = pod("web");
     let mut story = Story::new();
-    story.see(&sandbox(web.running(0), false)).see(&sandbox(web.running(0), true));
-    story.see(&sandbox(web.exited(0, 137), true)).see(&sandbox(web.exited(1, 137), true));
+    story
+        .see(&sandbox(web.running(0), false))
+        .see(&sandbox(web.running(0), true));
+    story
+        .see(&sandbox(web.exited(0, 137), true))
+        .see(&sandbox(web.exited(1, 137), true));
     assert_eq!(story.runs(), "start, 137 node, restart, 137 error");
 }
 
 #[test]
 fn a_static_pod_that_returns_after_a_node_shutdown_is_no_longer_evicted() {
     let etcd = pod("etcd").with(|pod| {
-        (pod.static_hash, pod.disruption) = (Some("5f3c".into()), Some("TerminationByKubelet".into()))
+        (pod.static_hash, pod.disruption) =
+            (Some("5f3c".into()), Some("TerminationByKubelet".into()))
     });
     let mut story = Story::new();
-    story.see(&etcd.exited(0, 143).with(|pod| pod.phase = Phase::Failed)).see(&etcd.running(1));
+    story
+        .see(&etcd.exited(0, 143).with(|pod| pod.phase = Phase::Failed))
+        .see(&etcd.running(1));
     story.see(&etcd.waiting(1, "CrashLoopBackOff").after(exit(1, 1)));
     assert_eq!(story.runs(), "start, 143 evicted, restart, 1 error");
     assert_eq!(story.tracker.pods()[0].waiting().count(), 1);

@@ -2,15 +2,29 @@ use super::story::*;
 use crate::lifecycle::*;
 
 fn failure(pod: &Pod, first: i64, count: u32, version: u64) -> PodEvent {
-    let event = event(pod, first, "Failed", "Failed to pull image \"app:1\": not found");
-    PodEvent { count, version: std::num::NonZeroU64::new(version), ..event }
+    let event = event(
+        pod,
+        first,
+        "Failed",
+        "Failed to pull image \"app:1\": not found",
+    );
+    PodEvent {
+        count,
+        version: std::num::NonZeroU64::new(version),
+        ..event
+    }
 }
 
 fn counted(story: &Story) -> Vec<(&str, u32)> {
-    let counts = story.transitions.iter().filter_map(|transition| match &transition.change {
-        Change::PullFailed { pull, .. } => Some((transition.pod.workload.name.as_str(), pull.count)),
-        _ => None,
-    });
+    let counts = story
+        .transitions
+        .iter()
+        .filter_map(|transition| match &transition.change {
+            Change::PullFailed { pull, .. } => {
+                Some((transition.pod.workload.name.as_str(), pull.count))
+            }
+            _ => None,
+        });
     counts.collect()
 }
 
@@ -18,50 +32,75 @@ fn counted(story: &Story) -> Vec<(&str, u32)> {
 fn an_event_in_the_baseline_counts_only_its_later_rise() {
     let web = pod("web");
     let mut story = Story::from_baseline(std::slice::from_ref(&web), &[failure(&web, -500, 40, 1)]);
-    assert_eq!(counted(story.hear(&failure(&web, -500, 42, 2))), [("web", 2)]);
+    assert_eq!(
+        counted(story.hear(&failure(&web, -500, 42, 2))),
+        [("web", 2)]
+    );
 }
 
 #[test]
 fn an_unknown_event_from_before_the_baseline_adds_one() {
     let web = pod("web");
     let mut story = Story::from_baseline(std::slice::from_ref(&web), &[]);
-    assert_eq!(counted(story.hear(&failure(&web, -500, 42, 2))), [("web", 1)]);
+    assert_eq!(
+        counted(story.hear(&failure(&web, -500, 42, 2))),
+        [("web", 1)]
+    );
 }
 
 #[test]
 fn an_event_finds_a_pod_that_comes_later_or_has_gone() {
     let web = pod("web");
     let mut story = Story::new();
-    story.hear(&failure(&web, 1, 1, 1)).at(20).see(&web).delete(&web).hear(&failure(&web, 1, 3, 2));
+    story
+        .hear(&failure(&web, 1, 1, 1))
+        .at(20)
+        .see(&web)
+        .delete(&web)
+        .hear(&failure(&web, 1, 3, 2));
     assert_eq!(counted(&story), [("web", 1), ("web", 2)]);
 }
 
 #[test]
 fn an_event_without_a_uid_joins_by_name_and_one_with_a_uid_never_joins_a_namesake() {
-    let (old, new) =
-        (pod("db-0").owned_by("A", "old"), pod("db-0").owned_by("A", "new").with(|pod| pod.uid = "2".into()));
+    let (old, new) = (
+        pod("db-0").owned_by("A", "old"),
+        pod("db-0")
+            .owned_by("A", "new")
+            .with(|pod| pod.uid = "2".into()),
+    );
     let mut story = Story::new();
     story
         .see(&old)
         .see(&new)
         .hear(&failure(&old, 1, 1, 1))
-        .hear(&PodEvent { pod_uid: None, ..failure(&new, 1, 2, 2) });
+        .hear(&PodEvent {
+            pod_uid: None,
+            ..failure(&new, 1, 2, 2)
+        });
     assert_eq!(counted(&story), [("old", 1), ("new", 2)]);
 }
 
 #[test]
 fn a_pull_whose_pod_never_shows_counts_as_unknown_once_the_pod_watch_is_up() {
     let mut story = Story::new();
-    story.signal(Resource::Pods, WatchSignal::Down).hear(&failure(&pod("brief"), 1, 2, 1)).at(600);
+    story
+        .signal(Resource::Pods, WatchSignal::Down)
+        .hear(&failure(&pod("brief"), 1, 2, 1))
+        .at(600);
     assert_eq!(counted(&story), []);
-    story.list(&[]).at(601).hear(&failure(&pod("brief"), 1, 3, 2));
+    story
+        .list(&[])
+        .at(601)
+        .hear(&failure(&pod("brief"), 1, 3, 2));
     assert_eq!(counted(&story), [("unknown", 2), ("unknown", 1)]);
 }
 
 #[test]
 fn a_relist_counts_only_the_events_of_its_gap() {
     let (forgotten, web) = (failure(&pod("long-gone"), -500, 9, 7), pod("web"));
-    let mut story = Story::from_baseline(std::slice::from_ref(&web), std::slice::from_ref(&forgotten));
+    let mut story =
+        Story::from_baseline(std::slice::from_ref(&web), std::slice::from_ref(&forgotten));
     let listed = [forgotten, failure(&web, 5, 2, 8)];
     story.list_events(&listed).list_events(&listed).at(600);
     assert_eq!(counted(&story), [("web", 2)]);

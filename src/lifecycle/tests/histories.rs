@@ -41,19 +41,26 @@ impl History {
         match self.runs[run as usize] {
             End::Code(code) => exit(run, code),
             End::Oom => because("OOMKilled", exit(run, 137)),
-            End::NeverStarted => Terminated { started: None, ..because("StartError", exit(run, 128)) },
+            End::NeverStarted => Terminated {
+                started: None,
+                ..because("StartError", exit(run, 128))
+            },
         }
     }
 
     /// Every state that the kubelet could report, in order. `None` is for the pod being gone.
     fn states(&self, name: &str) -> Vec<Option<Pod>> {
         let base = pod(name);
-        let mut states =
-            vec![base.clone(), base.waiting(0, "ContainerCreating").with_container(|c| c.id = None)];
+        let mut states = vec![
+            base.clone(),
+            base.waiting(0, "ContainerCreating")
+                .with_container(|c| c.id = None),
+        ];
         for (run, end) in (0..).zip(&self.runs) {
             let is_last = run as usize + 1 == self.runs.len();
             let previous = (0..run).rfind(|&earlier| !self.removed[earlier as usize]);
-            let after_previous = previous.map_or(base.clone(), |run| base.after(self.termination(run)));
+            let after_previous =
+                previous.map_or(base.clone(), |run| base.after(self.termination(run)));
             if !matches!(end, End::NeverStarted) {
                 states.push(after_previous.running(run));
                 if is_last && self.forced {
@@ -61,10 +68,17 @@ impl History {
                 }
             }
             states.push(after_previous.ended(run, self.termination(run)));
-            states.push(base.waiting(run, "CrashLoopBackOff").after(self.termination(run)));
+            states.push(
+                base.waiting(run, "CrashLoopBackOff")
+                    .after(self.termination(run)),
+            );
             if is_last {
                 // A deletion in back-off moves the exits back by one slot.
-                states.push(after_previous.ended(run, self.termination(run)).deleting(900, 30));
+                states.push(
+                    after_previous
+                        .ended(run, self.termination(run))
+                        .deleting(900, 30),
+                );
             }
         }
         states.into_iter().map(Some).chain([None]).collect()
@@ -73,8 +87,16 @@ impl History {
 
 fn history() -> impl Strategy<Value = History> {
     let end = prop_oneof![4 => prop::sample::select(vec![0, 1, 137, 143]).prop_map(End::Code), 1 => Just(End::Oom), 1 => Just(End::NeverStarted)];
-    (vec(end, 1..8), any::<bool>(), vec(prop::bool::weighted(0.4), 7))
-        .prop_map(|(runs, forced, removed)| History { runs, forced, removed })
+    (
+        vec(end, 1..8),
+        any::<bool>(),
+        vec(prop::bool::weighted(0.4), 7),
+    )
+        .prop_map(|(runs, forced, removed)| History {
+            runs,
+            forced,
+            removed,
+        })
 }
 
 fn view() -> impl Strategy<Value = View> {
@@ -83,14 +105,19 @@ fn view() -> impl Strategy<Value = View> {
 
 /// Plays the pods side by side. Returns the story, and how many runs of each its views prove.
 fn play(histories: &[History], views: &[View]) -> (Story, Vec<usize>) {
-    let states: Vec<_> =
-        histories.iter().enumerate().map(|(index, history)| history.states(&index.to_string())).collect();
+    let states: Vec<_> = histories
+        .iter()
+        .enumerate()
+        .map(|(index, history)| history.states(&index.to_string()))
+        .collect();
     let mut current: Vec<Option<Pod>> = vec![None; states.len()];
     let mut proven = vec![0; states.len()];
     let (mut story, mut views) = (Story::new(), views.iter().cycle());
     for step in 0..states.iter().map(Vec::len).max().unwrap() {
-        for (index, state) in
-            states.iter().enumerate().filter_map(|(index, states)| Some((index, states.get(step)?)))
+        for (index, state) in states
+            .iter()
+            .enumerate()
+            .filter_map(|(index, states)| Some((index, states.get(step)?)))
         {
             let before = std::mem::replace(&mut current[index], state.clone());
             let (latest, view) = (state.clone().or(before).unwrap(), *views.next().unwrap());
@@ -101,15 +128,21 @@ fn play(histories: &[History], views: &[View]) -> (Story, Vec<usize>) {
             };
             if view == View::RelistedTwice {
                 story.signal(Resource::Pods, WatchSignal::ListStarted);
-                shown.iter().take(1).for_each(|pod| _ = story.sight(pod, false, Sighting::Listed));
+                shown
+                    .iter()
+                    .take(1)
+                    .for_each(|pod| _ = story.sight(pod, false, Sighting::Listed));
             }
             if matches!(view, View::Relisted | View::RelistedTwice) {
                 story.list(&shown);
             } else {
-                shown.iter().for_each(|pod| _ = story.sight(pod, state.is_none(), Sighting::Live));
+                shown
+                    .iter()
+                    .for_each(|pod| _ = story.sight(pod, state.is_none(), Sighting::Live));
             }
             for pod in shown.iter().filter(|pod| pod.containers[0].id.is_some()) {
-                proven[pod.name.parse::<usize>().unwrap()] = pod.containers[0].restart_count as usize + 1;
+                proven[pod.name.parse::<usize>().unwrap()] =
+                    pod.containers[0].restart_count as usize + 1;
             }
         }
     }

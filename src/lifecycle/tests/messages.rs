@@ -1,7 +1,11 @@
 use crate::lifecycle::*;
 
 fn failure(image: &str, error: &str) -> &'static str {
-    match Fact::read("Failed", &format!("Failed to pull image \"{image}\": {error}"), None) {
+    match Fact::read(
+        "Failed",
+        &format!("Failed to pull image \"{image}\": {error}"),
+        None,
+    ) {
         Some(Fact::PullFailed { reason, .. }) => reason.as_str(),
         other => panic!("{other:?}"),
     }
@@ -10,7 +14,10 @@ fn failure(image: &str, error: &str) -> &'static str {
 #[test]
 fn each_runtimes_wording_gives_the_reason() {
     for (error, expected) in [
-        ("reading manifest 1 in reg.example/app: toomanyrequests: Rate exceeded", "rate_limited"),
+        (
+            "reading manifest 1 in reg.example/app: toomanyrequests: Rate exceeded",
+            "rate_limited",
+        ),
         (
             "Error response from daemon: no matching manifest for linux/arm64 in the manifest list entries",
             "platform",
@@ -19,22 +26,43 @@ fn each_runtimes_wording_gives_the_reason() {
             "choosing an image from manifest list docker://reg.example/app:1: no image found in manifest list",
             "platform",
         ),
-        ("Get \"https://reg.example/v2/\": http: server gave HTTP response to HTTPS client", "tls"),
-        ("pinging container registry reg.example: dial tcp: lookup reg.example: no such host", "dns"),
+        (
+            "Get \"https://reg.example/v2/\": http: server gave HTTP response to HTTPS client",
+            "tls",
+        ),
+        (
+            "pinging container registry reg.example: dial tcp: lookup reg.example: no such host",
+            "dns",
+        ),
         (
             "Error response from daemon: manifest for reg.example/app:1 not found: manifest unknown",
             "not_found",
         ),
-        ("pull access denied for app, repository does not exist or may require 'docker login'", "auth"),
-        ("unable to retrieve auth token: invalid username/password: unknown", "auth"),
+        (
+            "pull access denied for app, repository does not exist or may require 'docker login'",
+            "auth",
+        ),
+        (
+            "unable to retrieve auth token: invalid username/password: unknown",
+            "auth",
+        ),
         (
             "unexpected status from HEAD request to https://reg.example/v2/app/manifests/1: 403 Forbidden",
             "auth",
         ),
-        ("Get \"https://reg.example/v2/\": net/http: TLS handshake timeout", "timeout"),
+        (
+            "Get \"https://reg.example/v2/\": net/http: TLS handshake timeout",
+            "timeout",
+        ),
         ("dial tcp 192.0.2.1:443: i/o timeout", "timeout"),
-        ("dial tcp 192.0.2.1:4290: connect: connection refused", "network"),
-        ("failed to do request: Head \"https://reg.example/v2/app/manifests/1\": EOF", "network"),
+        (
+            "dial tcp 192.0.2.1:4290: connect: connection refused",
+            "network",
+        ),
+        (
+            "failed to do request: Head \"https://reg.example/v2/app/manifests/1\": EOF",
+            "network",
+        ),
         ("unexpected commit digest sha256:429404401", "other"),
     ] {
         assert_eq!(failure("reg.example/app:1", error), expected, "{error}");
@@ -43,28 +71,53 @@ fn each_runtimes_wording_gives_the_reason() {
 
 #[test]
 fn the_name_of_an_image_is_no_reason() {
-    for image in ["reg.example/unauthorized:1", "timeout", "reg.example/forbidden/tls:1"] {
-        let error =
-            format!("failed to resolve \"{image}\": Head \"https://reg.example/v2/{image}\": {image}: odd");
+    for image in [
+        "reg.example/unauthorized:1",
+        "timeout",
+        "reg.example/forbidden/tls:1",
+    ] {
+        let error = format!(
+            "failed to resolve \"{image}\": Head \"https://reg.example/v2/{image}\": {image}: odd"
+        );
         assert_eq!(failure(image, &error), "other", "{image}");
     }
 }
 
 #[test]
 fn go_durations_of_every_unit_are_read() {
-    for (text, expected) in [("1h2m3.5s", 3723.5), ("812.5µs", 0.000_812_5), ("0s", 0.0), ("40ns", 4e-8)] {
-        let fact = Fact::read("Pulled", &format!("Successfully pulled image \"app\" in {text}"), None);
+    for (text, expected) in [
+        ("1h2m3.5s", 3723.5),
+        ("812.5µs", 0.000_812_5),
+        ("0s", 0.0),
+        ("40ns", 4e-8),
+    ] {
+        let fact = Fact::read(
+            "Pulled",
+            &format!("Successfully pulled image \"app\" in {text}"),
+            None,
+        );
         assert_eq!(
             fact,
-            Some(Fact::Pulled { image: "app".into(), cached: false, seconds: Some(expected), queued: None })
+            Some(Fact::Pulled {
+                image: "app".into(),
+                cached: false,
+                seconds: Some(expected),
+                queued: None
+            })
         );
     }
 }
 
 #[test]
 fn only_the_kubelet_evicts() {
-    assert_eq!(Fact::read("Evicted", "Evicted pod", Some("karpenter")), None);
-    assert_eq!(Fact::read("Evicted", "The node was low on memory", Some("kubelet")), Some(Fact::Evicted));
+    assert_eq!(
+        Fact::read("Evicted", "Evicted pod", Some("karpenter")),
+        None
+    );
+    assert_eq!(
+        Fact::read("Evicted", "The node was low on memory", Some("kubelet")),
+        Some(Fact::Evicted)
+    );
 }
 
 #[test]
@@ -76,17 +129,39 @@ fn the_registry_is_the_images_host() {
         ("mirror:5000/app", "mirror:5000"),
         ("reg.example/team/app:1", "reg.example"),
     ] {
-        assert_eq!(Pull { image: image.into(), count: 1, cached: false }.registry(), expected);
+        assert_eq!(
+            Pull {
+                image: image.into(),
+                count: 1,
+                cached: false
+            }
+            .registry(),
+            expected
+        );
     }
 }
 
 #[test]
 fn a_pull_with_an_absurd_duration_counts_without_one() {
-    for text in ["18446744073709551615s1000000000ns", "999999999h", "-1s", "soon"] {
-        let fact = Fact::read("Pulled", &format!("Successfully pulled image \"app\" in {text}"), None);
+    for text in [
+        "18446744073709551615s1000000000ns",
+        "999999999h",
+        "-1s",
+        "soon",
+    ] {
+        let fact = Fact::read(
+            "Pulled",
+            &format!("Successfully pulled image \"app\" in {text}"),
+            None,
+        );
         assert_eq!(
             fact,
-            Some(Fact::Pulled { image: "app".into(), cached: false, seconds: None, queued: None })
+            Some(Fact::Pulled {
+                image: "app".into(),
+                cached: false,
+                seconds: None,
+                queued: None
+            })
         );
     }
 }

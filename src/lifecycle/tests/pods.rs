@@ -11,7 +11,10 @@ fn startups(story: &Story) -> Vec<Option<f64>> {
 /// The seconds until each pod was gone, and until its containers had stopped.
 fn deletions(story: &Story) -> Vec<(Option<f64>, Option<f64>)> {
     story.pick(|change| {
-        if let Change::Deleted { seconds, shutdown, .. } = change {
+        if let Change::Deleted {
+            seconds, shutdown, ..
+        } = change
+        {
             Some((*seconds, *shutdown))
         } else {
             None
@@ -20,28 +23,46 @@ fn deletions(story: &Story) -> Vec<(Option<f64>, Option<f64>)> {
 }
 
 fn outcomes(story: &Story) -> Vec<&'static str> {
-    story.pick(|change| if let Change::Ended { outcome } = change { Some(outcome.as_str()) } else { None })
+    story.pick(|change| {
+        if let Change::Ended { outcome } = change {
+            Some(outcome.as_str())
+        } else {
+            None
+        }
+    })
 }
 
 #[test]
 fn a_pod_that_was_pending_in_the_baseline_gives_a_startup_sample_and_a_started_one_does_not() {
     let (pending, started) = (pod("pending"), pod("started").running(0));
     let mut story = Story::from_baseline(&[pending.clone(), started.clone()], &[]);
-    story.see(&pending.running(0).ready(true, 8)).see(&started.ready(true, 9));
+    story
+        .see(&pending.running(0).ready(true, 8))
+        .see(&started.ready(true, 9));
     assert_eq!(startups(&story), [Some(8.0), None]);
 }
 
 #[test]
 fn a_pod_that_finishes_without_being_ready_ends_its_startup_at_its_start() {
     let mut story = Story::new();
-    story.see(&pod("job")).see(&pod("job").exited(0, 0).with(|pod| pod.phase = Phase::Succeeded));
-    assert_eq!((startups(&story), outcomes(&story)), (vec![Some(1.0)], vec!["succeeded"]));
+    story.see(&pod("job")).see(
+        &pod("job")
+            .exited(0, 0)
+            .with(|pod| pod.phase = Phase::Succeeded),
+    );
+    assert_eq!(
+        (startups(&story), outcomes(&story)),
+        (vec![Some(1.0)], vec!["succeeded"])
+    );
 }
 
 #[test]
 fn an_old_pod_that_has_become_unready_is_not_stuck_starting() {
     let story = Story::from_baseline(
-        &[pod("was-ready").running(0).ready(false, 500), pod("never").running(0).ready(false, 0)],
+        &[
+            pod("was-ready").running(0).ready(false, 500),
+            pod("never").running(0).ready(false, 0),
+        ],
         &[],
     );
     let starting: Vec<_> = story
@@ -56,7 +77,10 @@ fn an_old_pod_that_has_become_unready_is_not_stuck_starting() {
 
 #[test]
 fn a_pod_first_seen_after_restarts_no_longer_shows_its_startup() {
-    assert_eq!(startups(Story::new().see(&pod("web").running(3).ready(true, 32))), [None]);
+    assert_eq!(
+        startups(Story::new().see(&pod("web").running(3).ready(true, 32))),
+        [None]
+    );
 }
 
 #[test]
@@ -76,16 +100,27 @@ fn a_termination_is_timed_from_the_arrival_of_its_request() {
 fn a_request_that_was_not_seen_live_is_dated_by_its_timestamp() {
     let web = pod("web");
     let mut story = Story::new();
-    story.at(4).list(&[web.running(0).deleting(2, 30)]).at(7).delete(&web.exited(0, 0).deleting(7, 0));
+    story
+        .at(4)
+        .list(&[web.running(0).deleting(2, 30)])
+        .at(7)
+        .delete(&web.exited(0, 0).deleting(7, 0));
     assert_eq!(deletions(&story), [(Some(5.0), Some(3.0))]);
 }
 
 #[test]
 fn a_pod_that_went_at_an_unknown_moment_gives_no_terminating_sample() {
-    let (late, vanished) =
-        (pod("late").running(0).deleting(2, 30), pod("vanished").running(0).deleting(2, 30));
+    let (late, vanished) = (
+        pod("late").running(0).deleting(2, 30),
+        pod("vanished").running(0).deleting(2, 30),
+    );
     let mut story = Story::new();
-    story.see(&late).see(&vanished).at(60).sight(&late, true, Sighting::Late).list(&[]);
+    story
+        .see(&late)
+        .see(&vanished)
+        .at(60)
+        .sight(&late, true, Sighting::Late)
+        .list(&[]);
     assert_eq!(deletions(&story), [(None, None); 2]);
     assert_eq!(story.runs(), "start, start, ? shutdown, ? shutdown");
 }
@@ -95,14 +130,19 @@ fn a_deletion_that_is_repeated_changes_nothing() {
     let web = pod("web").exited(0, 3);
     let mut story = Story::new();
     story.delete(&web).delete(&web).see(&web);
-    assert_eq!((story.runs().as_str(), deletions(&story).len()), ("start, 3 error", 1));
+    assert_eq!(
+        (story.runs().as_str(), deletions(&story).len()),
+        ("start, 3 error", 1)
+    );
 }
 
 #[test]
 fn only_a_pod_that_ended_before_its_deletion_has_an_outcome() {
     let failed = |name| pod(name).exited(0, 1).with(|pod| pod.phase = Phase::Failed);
     let mut story = Story::new();
-    story.see(&failed("long-before").deleting(60, 0)).see(&failed("stopped-by-it").deleting(4, 30));
+    story
+        .see(&failed("long-before").deleting(60, 0))
+        .see(&failed("stopped-by-it").deleting(4, 30));
     assert_eq!(outcomes(&story), ["failed"]);
 }
 
@@ -110,29 +150,44 @@ fn only_a_pod_that_ended_before_its_deletion_has_an_outcome() {
 fn a_relist_that_is_interrupted_sweeps_nothing() {
     let (one, two) = (pod("one").running(0), pod("two").running(0));
     let mut story = Story::from_baseline(&[one.clone(), two.clone()], &[]);
-    story.signal(Resource::Pods, WatchSignal::ListStarted).sight(&one, false, Sighting::Listed);
+    story
+        .signal(Resource::Pods, WatchSignal::ListStarted)
+        .sight(&one, false, Sighting::Listed);
     assert!(story.transitions.is_empty());
     assert_eq!(story.list(&[two]).runs(), "? unknown");
 }
 
 #[test]
 fn a_pod_that_cannot_be_read_is_neither_swept_nor_counted_as_new() {
-    let unreadable =
-        |name| Observation::UnreadablePod { namespace: "shop".into(), uid: pod(name).uid, deleted: false };
+    let unreadable = |name| Observation::UnreadablePod {
+        namespace: "shop".into(),
+        uid: pod(name).uid,
+        deleted: false,
+    };
     let mut story = Story::with(Options::default());
-    story.signal(Resource::Pods, WatchSignal::ListStarted).tell(unreadable("old"));
-    story.signal(Resource::Pods, WatchSignal::ListEnded).see(&pod("old").running(4).after(exit(3, 1)));
+    story
+        .signal(Resource::Pods, WatchSignal::ListStarted)
+        .tell(unreadable("old"));
+    story
+        .signal(Resource::Pods, WatchSignal::ListEnded)
+        .see(&pod("old").running(4).after(exit(3, 1)));
     story
         .signal(Resource::Pods, WatchSignal::ListStarted)
         .tell(unreadable("old"))
         .signal(Resource::Pods, WatchSignal::ListEnded);
-    assert_eq!((story.transitions.len(), story.tracker.pods().len()), (0, 1));
+    assert_eq!(
+        (story.transitions.len(), story.tracker.pods().len()),
+        (0, 1)
+    );
 }
 
 #[test]
 fn a_pod_that_is_terminating_at_first_sight_is_dated_by_its_timestamp() {
     let web = pod("web").running(0).deleting(100, 30);
-    assert_eq!(deletions(Story::new().at(600).see(&web).at(605).delete(&web)), [(Some(505.0), None)]);
+    assert_eq!(
+        deletions(Story::new().at(600).see(&web).at(605).delete(&web)),
+        [(Some(505.0), None)]
+    );
 }
 
 #[test]
@@ -167,6 +222,9 @@ fn with_the_api_servers_clock_off_both_durations_come_from_arrivals() {
 fn a_deleted_pod_that_a_list_shows_again_is_followed_but_not_recounted() {
     let web = pod("web");
     let mut story = Story::new();
-    story.delete(&web.exited(0, 2)).list(&[web.exited(0, 2)]).see(&web.exited(1, 3));
+    story
+        .delete(&web.exited(0, 2))
+        .list(&[web.exited(0, 2)])
+        .see(&web.exited(1, 3));
     assert_eq!(story.runs(), "start, 2 error, restart, 3 error");
 }

@@ -14,7 +14,11 @@ pub fn pod(name: &str) -> Pod {
         name: name.into(),
         created: Some(at(0)),
         node: Some("node-1".into()),
-        containers: vec![Container { name: "app".into(), image: "app:1".into(), ..Container::default() }],
+        containers: vec![Container {
+            name: "app".into(),
+            image: "app:1".into(),
+            ..Container::default()
+        }],
         ..Pod::default()
     }
 }
@@ -32,11 +36,20 @@ pub fn exit(run: i32, code: i32) -> Terminated {
 }
 
 pub fn because(reason: &str, exit: Terminated) -> Terminated {
-    Terminated { reason: Some(reason.into()), ..exit }
+    Terminated {
+        reason: Some(reason.into()),
+        ..exit
+    }
 }
 
 pub fn invented() -> Terminated {
-    because("ContainerStatusUnknown", Terminated { code: Some(137), ..Terminated::default() })
+    because(
+        "ContainerStatusUnknown",
+        Terminated {
+            code: Some(137),
+            ..Terminated::default()
+        },
+    )
 }
 
 /// These change the last container.
@@ -76,11 +89,21 @@ impl Pod {
     }
 
     pub fn ready(&self, holds: bool, second: i64) -> Self {
-        self.with(|pod| pod.ready = Some(Condition { holds, since: Some(at(second)) }))
+        self.with(|pod| {
+            pod.ready = Some(Condition {
+                holds,
+                since: Some(at(second)),
+            })
+        })
     }
 
     pub fn deleting(&self, second: i64, grace: i64) -> Self {
-        self.with(|pod| pod.deletion = Some(Deletion { deadline: at(second + grace), grace }))
+        self.with(|pod| {
+            pod.deletion = Some(Deletion {
+                deadline: at(second + grace),
+                grace,
+            })
+        })
     }
 
     pub fn owned_by(&self, kind: &str, name: &str) -> Self {
@@ -93,7 +116,11 @@ impl Pod {
 }
 
 pub fn owner(kind: &str, name: &str) -> Owner {
-    Owner { kind: kind.into(), name: name.into(), uid: format!("uid-{name}").into() }
+    Owner {
+        kind: kind.into(),
+        name: name.into(),
+        uid: format!("uid-{name}").into(),
+    }
 }
 
 pub fn event(pod: &Pod, second: i64, reason: &str, message: &str) -> PodEvent {
@@ -120,7 +147,11 @@ pub struct Story {
 impl Story {
     /// With no baseline yet.
     pub fn with(options: Options) -> Self {
-        Self { tracker: Tracker::new(options), now: at(0), transitions: Vec::new() }
+        Self {
+            tracker: Tracker::new(options),
+            now: at(0),
+            transitions: Vec::new(),
+        }
     }
 
     /// With an empty baseline.
@@ -135,7 +166,8 @@ impl Story {
     }
 
     pub fn tell(&mut self, observation: Observation) -> &mut Self {
-        self.transitions.extend(self.tracker.observe(self.now, observation));
+        self.transitions
+            .extend(self.tracker.observe(self.now, observation));
         self
     }
 
@@ -146,11 +178,19 @@ impl Story {
     }
 
     pub fn signal(&mut self, resource: Resource, signal: WatchSignal) -> &mut Self {
-        self.tell(Observation::Watch { resource, scope: Text::default(), signal })
+        self.tell(Observation::Watch {
+            resource,
+            scope: Text::default(),
+            signal,
+        })
     }
 
     pub fn sight(&mut self, pod: &Pod, deleted: bool, sighting: Sighting) -> &mut Self {
-        self.tell(Observation::Pod { pod: pod.clone().into(), deleted, sighting })
+        self.tell(Observation::Pod {
+            pod: pod.clone().into(),
+            deleted,
+            sighting,
+        })
     }
 
     pub fn see(&mut self, pod: &Pod) -> &mut Self {
@@ -162,15 +202,23 @@ impl Story {
     }
 
     pub fn hear(&mut self, event: &PodEvent) -> &mut Self {
-        self.tell(Observation::Event { event: event.clone().into(), sighting: Sighting::Live })
+        self.tell(Observation::Event {
+            event: event.clone().into(),
+            sighting: Sighting::Live,
+        })
     }
 
-    fn listing(&mut self, resource: Resource, items: impl Iterator<Item = Observation>) -> &mut Self {
+    fn listing(
+        &mut self,
+        resource: Resource,
+        items: impl Iterator<Item = Observation>,
+    ) -> &mut Self {
         self.signal(resource, WatchSignal::ListStarted);
         for item in items {
             self.tell(item);
         }
-        self.signal(resource, WatchSignal::ListEnded).signal(resource, WatchSignal::Up)
+        self.signal(resource, WatchSignal::ListEnded)
+            .signal(resource, WatchSignal::Up)
     }
 
     pub fn list(&mut self, pods: &[Pod]) -> &mut Self {
@@ -183,19 +231,26 @@ impl Story {
     }
 
     pub fn list_events(&mut self, events: &[PodEvent]) -> &mut Self {
-        let listed =
-            |event: &PodEvent| Observation::Event { event: event.clone().into(), sighting: Sighting::Listed };
+        let listed = |event: &PodEvent| Observation::Event {
+            event: event.clone().into(),
+            sighting: Sighting::Listed,
+        };
         self.listing(Resource::Events, events.iter().map(listed))
     }
 
     pub fn pick<T>(&self, pick: impl Fn(&Change) -> Option<T>) -> Vec<T> {
-        self.transitions.iter().filter_map(|transition| pick(&transition.change)).collect()
+        self.transitions
+            .iter()
+            .filter_map(|transition| pick(&transition.change))
+            .collect()
     }
 
     /// The starts and exits so far, such as `start, 3 error, missed 2`.
     pub fn runs(&self) -> String {
         let describe = |change: &Change| match change {
-            Change::Started { restart, .. } => Some(if *restart { "restart" } else { "start" }.to_owned()),
+            Change::Started { restart, .. } => {
+                Some(if *restart { "restart" } else { "start" }.to_owned())
+            }
             Change::Exited(exit) => Some(format!(
                 "{} {}",
                 exit.code.map_or("?".into(), |code| code.to_string()),

@@ -26,22 +26,35 @@ impl ExitEvents {
     pub fn new(client: impl Fn() -> kube::Client) -> (Self, impl Future<Output = ()>) {
         let (inbox, notices) = mpsc::channel(INBOX);
         let dropped = Dropped::default();
-        (Self { inbox, dropped: dropped.clone() }, run(client, notices, dropped))
+        (
+            Self {
+                inbox,
+                dropped: dropped.clone(),
+            },
+            run(client, notices, dropped),
+        )
     }
 
     /// Never waits.
     pub fn record(&self, transition: &Transition) {
         if let Some(notice) = Notice::of(transition) {
-            self.dropped.add(self.inbox.try_send(notice).is_err().into());
+            self.dropped
+                .add(self.inbox.try_send(notice).is_err().into());
         }
     }
 }
 
-async fn run(client: impl Fn() -> kube::Client, mut notices: mpsc::Receiver<Notice>, dropped: Dropped) {
+async fn run(
+    client: impl Fn() -> kube::Client,
+    mut notices: mpsc::Receiver<Notice>,
+    dropped: Dropped,
+) {
     let mut queue = Queue::new(dropped);
     loop {
         if queue.is_empty() {
-            let Some(notice) = notices.recv().await else { return };
+            let Some(notice) = notices.recv().await else {
+                return;
+            };
             queue.push(notice, Instant::now());
         }
         while let Ok(notice) = notices.try_recv() {
@@ -49,7 +62,8 @@ async fn run(client: impl Fn() -> kube::Client, mut notices: mpsc::Receiver<Noti
         }
         if let Some(batch) = queue.take_due(Instant::now()) {
             let written = tokio::time::timeout(WRITE_TIMEOUT, write::write(client(), &batch)).await;
-            if let Err(reason) = written.unwrap_or_else(|_| Err("the server did not answer".into())) {
+            if let Err(reason) = written.unwrap_or_else(|_| Err("the server did not answer".into()))
+            {
                 let pod = &batch.latest.transition.pod;
                 tracing::warn!(
                     "cannot write an Event for pod {:?} in {:?}: {reason}",

@@ -23,13 +23,20 @@ pub struct Notice {
 
 impl Notice {
     pub fn of(transition: &Transition) -> Option<Self> {
-        let (Change::Exited(exit) | Change::OomKilled(exit)) = &transition.change else { return None };
-        (exit.cause.is_unexpected() || exit.cause == Cause::GraceExpired)
-            .then(|| Self { transition: transition.clone(), exit: exit.clone() })
+        let (Change::Exited(exit) | Change::OomKilled(exit)) = &transition.change else {
+            return None;
+        };
+        (exit.cause.is_unexpected() || exit.cause == Cause::GraceExpired).then(|| Self {
+            transition: transition.clone(),
+            exit: exit.clone(),
+        })
     }
 
     pub fn container(&self) -> &str {
-        self.transition.container.as_ref().map_or("", |container| &container.name)
+        self.transition
+            .container
+            .as_ref()
+            .map_or("", |container| &container.name)
     }
 
     /// Equal for the exits that share an Event.
@@ -47,7 +54,10 @@ impl Notice {
     }
 
     fn mark(&self) -> Mark {
-        (self.exit.finished.map_or(0, |time| time.millis() / 1000), self.exit.restart_count)
+        (
+            self.exit.finished.map_or(0, |time| time.millis() / 1000),
+            self.exit.restart_count,
+        )
     }
 }
 
@@ -71,7 +81,10 @@ pub struct Queue {
 
 impl Queue {
     pub fn new(dropped: Dropped) -> Self {
-        Self { slots: HashMap::new(), dropped }
+        Self {
+            slots: HashMap::new(),
+            dropped,
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -83,21 +96,39 @@ impl Queue {
         if self.slots.len() >= MOST_EVENTS && !self.slots.contains_key(&key) {
             return self.dropped.add(1);
         }
-        match &mut self.slots.entry(key).or_insert(Slot { due: now, batch: None }).batch {
+        match &mut self
+            .slots
+            .entry(key)
+            .or_insert(Slot {
+                due: now,
+                batch: None,
+            })
+            .batch
+        {
             Some(batch) if batch.runs.len() >= MOST_RUNS => self.dropped.add(1),
             Some(batch) => {
                 batch.runs.push(mark);
                 batch.latest = notice;
             }
             empty => {
-                *empty = Some(Batch { first: notice.time(), latest: notice, runs: vec![mark], failures: 0 })
+                *empty = Some(Batch {
+                    first: notice.time(),
+                    latest: notice,
+                    runs: vec![mark],
+                    failures: 0,
+                })
             }
         }
     }
 
     pub fn take_due(&mut self, now: Instant) -> Option<Batch> {
-        self.slots.retain(|_, slot| slot.batch.is_some() || slot.due > now);
-        let slot = self.slots.values_mut().filter(|slot| slot.due <= now).min_by_key(|slot| slot.due)?;
+        self.slots
+            .retain(|_, slot| slot.batch.is_some() || slot.due > now);
+        let slot = self
+            .slots
+            .values_mut()
+            .filter(|slot| slot.due <= now)
+            .min_by_key(|slot| slot.due)?;
         slot.due = now + INTERVAL;
         slot.batch.take()
     }
@@ -108,7 +139,13 @@ impl Queue {
         if batch.failures == TRIES {
             return self.dropped.add(batch.runs.len() as u64);
         }
-        self.slots.insert(batch.latest.key(), Slot { due: now + INTERVAL, batch: Some(batch) });
+        self.slots.insert(
+            batch.latest.key(),
+            Slot {
+                due: now + INTERVAL,
+                batch: Some(batch),
+            },
+        );
     }
 }
 
@@ -119,7 +156,9 @@ mod tests {
 
     fn notices(codes: &[i32]) -> Vec<Notice> {
         let mut story = Story::new();
-        (0..).zip(codes).for_each(|(run, code)| _ = story.see(&pod("web").exited(run, *code)));
+        (0..)
+            .zip(codes)
+            .for_each(|(run, code)| _ = story.see(&pod("web").exited(run, *code)));
         story.transitions.iter().filter_map(Notice::of).collect()
     }
 
@@ -132,7 +171,12 @@ mod tests {
             sizes.push(queue.take_due(start).map(|batch| batch.runs.len()));
         }
         assert_eq!(sizes, [Some(1), None, None, Some(1)]);
-        assert_eq!(queue.take_due(start + INTERVAL).map(|batch| batch.runs.len()), Some(2));
+        assert_eq!(
+            queue
+                .take_due(start + INTERVAL)
+                .map(|batch| batch.runs.len()),
+            Some(2)
+        );
         assert!(queue.take_due(start + INTERVAL * 2).is_none() && queue.is_empty());
     }
 
@@ -140,11 +184,19 @@ mod tests {
     fn a_write_that_keeps_failing_is_given_up_and_counted() {
         let (dropped, start) = (Dropped::default(), Instant::now());
         let mut queue = Queue::new(dropped.clone());
-        notices(&[3, 3]).into_iter().for_each(|notice| queue.push(notice, start));
+        notices(&[3, 3])
+            .into_iter()
+            .for_each(|notice| queue.push(notice, start));
         for attempt in 0..TRIES {
             let batch = queue.take_due(start + INTERVAL * attempt).unwrap();
             queue.retry(batch, start + INTERVAL * attempt);
         }
-        assert_eq!((dropped.get(), queue.take_due(start + INTERVAL * TRIES).is_none()), (2, true));
+        assert_eq!(
+            (
+                dropped.get(),
+                queue.take_due(start + INTERVAL * TRIES).is_none()
+            ),
+            (2, true)
+        );
     }
 }

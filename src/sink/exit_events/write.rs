@@ -18,22 +18,29 @@ const LAST_RUN: &str = "kube-lifecycle-exporter/last-run";
 pub async fn write(client: Client, batch: &Batch) -> Result<(), String> {
     let namespace = batch.latest.transition.pod.namespace();
     let events = Api::namespaced_with(client, namespace, &ApiResource::erase::<Event>(&()));
-    create_or_raise(&events, batch).await.map_err(|error| match error {
-        kube::Error::Api(status) if status.code == 403 => {
-            format!(
-                "forbidden. Grant create and patch on events, or drop --emit-events ({:?})",
-                clip(&status.message)
-            )
-        }
-        kube::Error::Api(status) => {
-            format!("the server answered {}: {:?}", status.code, clip(&status.message))
-        }
-        _ => "the server cannot be reached, or its answer not be read".into(),
-    })
+    create_or_raise(&events, batch)
+        .await
+        .map_err(|error| match error {
+            kube::Error::Api(status) if status.code == 403 => {
+                format!(
+                    "forbidden. Grant create and patch on events, or drop --emit-events ({:?})",
+                    clip(&status.message)
+                )
+            }
+            kube::Error::Api(status) => {
+                format!(
+                    "the server answered {}: {:?}",
+                    status.code,
+                    clip(&status.message)
+                )
+            }
+            _ => "the server cannot be reached, or its answer not be read".into(),
+        })
 }
 
 async fn create_or_raise(events: &Api<DynamicObject>, batch: &Batch) -> kube::Result<()> {
-    let is_conflict = |error: &kube::Error| matches!(error, kube::Error::Api(status) if status.code == 409);
+    let is_conflict =
+        |error: &kube::Error| matches!(error, kube::Error::Api(status) if status.code == 409);
     let name = name(&batch.latest);
     let event = serde_json::from_value(event(&name, batch)).map_err(kube::Error::SerdeError)?;
     let mut result = events.create(&PostParams::default(), &event).await;
@@ -44,8 +51,12 @@ async fn create_or_raise(events: &Api<DynamicObject>, batch: &Batch) -> kube::Re
             break;
         }
         // An empty patch reads the Event without the right to get it.
-        let existing = events.patch(&name, &parameters, &Patch::Merge(json!({}))).await?;
-        let Some(patch) = raise(&existing, batch) else { return Ok(()) };
+        let existing = events
+            .patch(&name, &parameters, &Patch::Merge(json!({})))
+            .await?;
+        let Some(patch) = raise(&existing, batch) else {
+            return Ok(());
+        };
         result = events.patch(&name, &parameters, &Patch::Merge(patch)).await;
     }
     result.map(drop)
@@ -53,7 +64,11 @@ async fn create_or_raise(events: &Api<DynamicObject>, batch: &Batch) -> kube::Re
 
 fn name(notice: &Notice) -> String {
     let pod = &notice.transition.pod.name;
-    format!("{}.{:016x}", pod[..pod.floor_char_boundary(230)].trim_end_matches(['-', '.']), notice.key())
+    format!(
+        "{}.{:016x}",
+        pod[..pod.floor_char_boundary(230)].trim_end_matches(['-', '.']),
+        notice.key()
+    )
 }
 
 fn last_run(batch: &Batch) -> String {
@@ -64,13 +79,20 @@ fn last_run(batch: &Batch) -> String {
 fn event(name: &str, batch: &Batch) -> Value {
     let Notice { transition, exit } = &batch.latest;
     let (pod, container) = (&transition.pod, batch.latest.container());
-    let list = match transition.container.as_ref().map(|container| container.kind) {
+    let list = match transition
+        .container
+        .as_ref()
+        .map(|container| container.kind)
+    {
         Some(ContainerKind::Init | ContainerKind::Sidecar) => "initContainers",
         Some(ContainerKind::Ephemeral) => "ephemeralContainers",
         Some(ContainerKind::Regular) | None => "containers",
     };
     let code = exit.code.map_or("unknown".into(), |code| code.to_string());
-    let signal = exit.signal().map(|signal| format!(" ({signal})")).unwrap_or_default();
+    let signal = exit
+        .signal()
+        .map(|signal| format!(" ({signal})"))
+        .unwrap_or_default();
     json!({
         "apiVersion": "v1",
         "kind": "Event",
@@ -106,7 +128,11 @@ fn raise(existing: &DynamicObject, batch: &Batch) -> Option<Value> {
         .as_ref()
         .and_then(|annotations| annotations.get(LAST_RUN))
         .and_then(parse);
-    let new = batch.runs.iter().filter(|run| Some(**run) > included).count() as u64;
+    let new = batch
+        .runs
+        .iter()
+        .filter(|run| Some(**run) > included)
+        .count() as u64;
     (new > 0).then(|| {
         json!({
             "metadata": {"resourceVersion": existing.metadata.resource_version, "annotations": {LAST_RUN: last_run(batch)}},

@@ -13,7 +13,9 @@ pub struct Backoff {
 impl Backoff {
     /// Doubles up to [`LONGEST`], less up to a half at random, so that replicas spread out.
     pub fn next(&mut self) -> Duration {
-        let ceiling = FIRST.saturating_mul(2_u32.saturating_pow(self.failures)).min(LONGEST);
+        let ceiling = FIRST
+            .saturating_mul(2_u32.saturating_pow(self.failures))
+            .min(LONGEST);
         self.failures = self.failures.saturating_add(1);
         ceiling.mul_f64(1.0 - fastrand::f64() / 2.0)
     }
@@ -28,10 +30,15 @@ mod tests {
         fastrand::seed(1);
         let mut backoff = Backoff::default();
         let delays: Vec<_> = (0..100).map(|_| backoff.next().as_secs_f64()).collect();
-        for (delay, ceiling) in
-            delays.iter().zip([0.5, 1.0, 2.0, 4.0, 8.0, 16.0].into_iter().chain([30.0; 94]))
-        {
-            assert!((ceiling / 2.0..=ceiling).contains(delay), "{delay} for {ceiling}");
+        for (delay, ceiling) in delays.iter().zip(
+            [0.5, 1.0, 2.0, 4.0, 8.0, 16.0]
+                .into_iter()
+                .chain([30.0; 94]),
+        ) {
+            assert!(
+                (ceiling / 2.0..=ceiling).contains(delay),
+                "{delay} for {ceiling}"
+            );
         }
         assert!(delays[6..].windows(2).all(|pair| pair[0] != pair[1]));
     }

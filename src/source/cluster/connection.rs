@@ -26,7 +26,10 @@ impl Connection {
     pub async fn open(credentials: Credentials) -> anyhow::Result<Self> {
         let config = credentials.load().await?;
         let url = &config.cluster_url;
-        let port = url.port().map(|port| format!(":{port}")).unwrap_or_default();
+        let port = url
+            .port()
+            .map(|port| format!(":{port}"))
+            .unwrap_or_default();
         Ok(Self {
             server: format!("{}{port}", url.host().unwrap_or_default()),
             default_namespace: config.default_namespace.clone(),
@@ -36,7 +39,10 @@ impl Connection {
     }
 
     pub fn client(&self) -> Client {
-        self.client.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        self.client
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone()
     }
 
     /// The client rereads a token file only once a minute, and a kubeconfig never.
@@ -51,7 +57,9 @@ impl Connection {
 fn client(mut config: Config) -> anyhow::Result<Client> {
     // The client's own retries would hide an outage for minutes.
     (config.default_retry, config.connect_timeout) = (false, Some(Duration::from_secs(10)));
-    Client::try_from(config).map_err(first_line).context("cannot use the cluster's credentials")
+    Client::try_from(config)
+        .map_err(first_line)
+        .context("cannot use the cluster's credentials")
 }
 
 /// The lines after the first can quote the kubeconfig, with its tokens.
@@ -64,7 +72,9 @@ impl Credentials {
     async fn load(&self) -> anyhow::Result<Config> {
         let variable = std::env::var_os("KUBECONFIG").filter(|paths| !paths.is_empty());
         let listed = variable.iter().flat_map(std::env::split_paths);
-        let home = std::env::home_dir().filter(|_| variable.is_none()).map(|home| home.join(".kube/config"));
+        let home = std::env::home_dir()
+            .filter(|_| variable.is_none())
+            .map(|home| home.join(".kube/config"));
         let paths: Vec<_> = match &self.kubeconfig {
             Some(path) => vec![path.clone()],
             None => listed.chain(home).filter(|path| path.exists()).collect(),
@@ -77,9 +87,10 @@ impl Credentials {
                 let advice = "cannot use the pod's service account. Is its token mounted?";
                 return Config::incluster().map_err(first_line).context(advice);
             }
-            let missing = variable.map_or("there is no kubeconfig, and this is not a pod".into(), |paths| {
-                format!("KUBECONFIG names {}, which does not exist", paths.display())
-            });
+            let missing = variable.map_or(
+                "there is no kubeconfig, and this is not a pod".into(),
+                |paths| format!("KUBECONFIG names {}, which does not exist", paths.display()),
+            );
             bail!(
                 "no cluster to watch: {missing}. Pass --kubeconfig or set KUBECONFIG, \
                  or try `kube-lifecycle-exporter demo`, which needs no cluster"
@@ -91,20 +102,37 @@ impl Credentials {
                 Err(KubeconfigError::ReadConfig(error, _)) => Err(error.into()),
                 read => read.and_then(|next| merged.merge(next)).map_err(first_line),
             };
-            merged = next.with_context(|| format!("cannot read the kubeconfig {}", path.display()))?;
+            merged =
+                next.with_context(|| format!("cannot read the kubeconfig {}", path.display()))?;
         }
-        let contexts: Vec<_> = merged.contexts.iter().map(|context| context.name.as_str()).collect();
-        match self.context.as_deref().or(merged.current_context.as_deref()).filter(|name| !name.is_empty()) {
+        let contexts: Vec<_> = merged
+            .contexts
+            .iter()
+            .map(|context| context.name.as_str())
+            .collect();
+        match self
+            .context
+            .as_deref()
+            .or(merged.current_context.as_deref())
+            .filter(|name| !name.is_empty())
+        {
             Some(name) if contexts.contains(&name) => {}
             _ if contexts.is_empty() => {
                 bail!("the kubeconfig has no contexts. `kube-lifecycle-exporter demo` needs none")
             }
             Some(name) => {
-                bail!("the kubeconfig has no context {name:?}. Pass --context with one of {contexts:?}")
+                bail!(
+                    "the kubeconfig has no context {name:?}. Pass --context with one of {contexts:?}"
+                )
             }
-            None => bail!("the kubeconfig has no current context. Pass --context with one of {contexts:?}"),
+            None => bail!(
+                "the kubeconfig has no current context. Pass --context with one of {contexts:?}"
+            ),
         }
-        let options = KubeConfigOptions { context: self.context.clone(), ..Default::default() };
+        let options = KubeConfigOptions {
+            context: self.context.clone(),
+            ..Default::default()
+        };
         Config::from_custom_kubeconfig(merged, &options)
             .await
             .map_err(first_line)

@@ -20,8 +20,9 @@ pub fn is_undecodable(error: &watcher::Error) -> bool {
 
 /// The server has forgotten our version or, after a restore of etcd, has not reached it.
 pub fn lost_the_version(error: &watcher::Error) -> bool {
-    status(error)
-        .is_some_and(|status| status.code == 410 || status.message.contains("Too large resource version"))
+    status(error).is_some_and(|status| {
+        status.code == 410 || status.message.contains("Too large resource version")
+    })
 }
 
 pub fn explain(error: &watcher::Error, resource: Resource, scope: &str, server: &str) -> String {
@@ -33,7 +34,9 @@ pub fn explain(error: &watcher::Error, resource: Resource, scope: &str, server: 
                     ", or narrow the watch to namespaces where you have them (--namespaces)"
                 }
                 Resource::Pods => ", or leave that namespace out",
-                Resource::Events => "; until then there are no image pull metrics, and no probe cause",
+                Resource::Events => {
+                    "; until then there are no image pull metrics, and no probe cause"
+                }
                 Resource::Jobs | Resource::ReplicaSets => {
                     "; until then pods are named after their direct owner"
                 }
@@ -44,7 +47,11 @@ pub fn explain(error: &watcher::Error, resource: Resource, scope: &str, server: 
             "unauthorized. The server refuses the credentials; reading them again".into()
         }
         Some(status) => {
-            format!("the server answered {}: {:?}. Trying again", status.code, clip(&status.message))
+            format!(
+                "the server answered {}: {:?}. Trying again",
+                status.code,
+                clip(&status.message)
+            )
         }
         None => format!("{}. Trying {} again", root_cause(error), server),
     }

@@ -48,9 +48,15 @@ pub struct Slim<K> {
 impl<'de, K: Kind> Deserialize<'de> for Slim<K> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let document = Document::deserialize(deserializer)?;
-        let meta =
-            ObjectMeta { resource_version: Some(document.version().to_owned()), ..ObjectMeta::default() };
-        Ok(Self { meta, reading: document.read(K::RESOURCE), kind: PhantomData })
+        let meta = ObjectMeta {
+            resource_version: Some(document.version().to_owned()),
+            ..ObjectMeta::default()
+        };
+        Ok(Self {
+            meta,
+            reading: document.read(K::RESOURCE),
+            kind: PhantomData,
+        })
     }
 }
 

@@ -41,17 +41,29 @@ struct State {
 
 impl Transport {
     pub fn new(connection: Arc<Connection>, patience: Duration) -> Arc<Self> {
-        Arc::new(Self { connection, patience, connected: Notify::new(), state: Mutex::default() })
+        Arc::new(Self {
+            connection,
+            patience,
+            connected: Notify::new(),
+            state: Mutex::default(),
+        })
     }
 
     pub fn client(self: &Arc<Self>) -> Client {
         let transport = self.clone();
-        Client::new(tower::service_fn(move |request| transport.clone().send(request)), "")
+        Client::new(
+            tower::service_fn(move |request| transport.clone().send(request)),
+            "",
+        )
     }
 
     /// What the last refusal asked for.
     pub fn take_retry_after(&self) -> Duration {
-        self.state().retry_after.take().unwrap_or_default().min(LONGEST_RETRY_AFTER)
+        self.state()
+            .retry_after
+            .take()
+            .unwrap_or_default()
+            .min(LONGEST_RETRY_AFTER)
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -62,7 +74,10 @@ impl Transport {
         self: Arc<Self>,
         request: Request<Body>,
     ) -> Result<Response<StreamBody<impl Stream<Item = io::Result<Frame<Bytes>>>>>, BoxError> {
-        let is_watch = request.uri().query().is_some_and(|query| query.contains("watch=true"));
+        let is_watch = request
+            .uri()
+            .query()
+            .is_some_and(|query| query.contains("watch=true"));
         if is_watch {
             // The watcher reconnects in a tight loop for as long as the server answers 200.
             let last = self.state().last_watch;
@@ -76,8 +91,10 @@ impl Transport {
             .await
             .map_err(|_| silence(patience))??;
 
-        let retry_after =
-            response.headers().get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
+        let retry_after = response
+            .headers()
+            .get(header::RETRY_AFTER)
+            .and_then(|value| value.to_str().ok()?.parse().ok());
         self.state().retry_after = retry_after.map(Duration::from_secs);
         if response.status() == StatusCode::UNAUTHORIZED {
             self.connection.renew().await;
@@ -96,16 +113,21 @@ impl Transport {
 /// kube trusts the code in the body, which a proxy's answer need not have.
 async fn refusal(response: Response<Body>, patience: Duration) -> kube::Error {
     let (head, body) = response.into_parts();
-    let body =
-        timeout(patience, Limited::new(body, LONGEST_REFUSAL).collect()).await.ok().and_then(Result::ok);
+    let body = timeout(patience, Limited::new(body, LONGEST_REFUSAL).collect())
+        .await
+        .ok()
+        .and_then(Result::ok);
     let status = body.and_then(|body| serde_json::from_slice::<Status>(&body.to_bytes()).ok());
-    let status =
-        status.unwrap_or_else(|| Status::failure(head.status.canonical_reason().unwrap_or_default(), ""));
+    let status = status
+        .unwrap_or_else(|| Status::failure(head.status.canonical_reason().unwrap_or_default(), ""));
     kube::Error::Api(status.with_code(head.status.as_u16()).boxed())
 }
 
 fn silence(patience: Duration) -> io::Error {
-    io::Error::other(format!("the server said nothing for {}", humantime::format_duration(patience)))
+    io::Error::other(format!(
+        "the server said nothing for {}",
+        humantime::format_duration(patience)
+    ))
 }
 
 /// The body, ending in an error where it stalls, breaks, or is empty and over before `content_due`.

@@ -64,15 +64,24 @@ enum Ending {
 impl Watch<'_> {
     /// `settled` turns true after the first list or, except for pods, the first failure.
     pub async fn run<K: Kind>(&self, settled: watch::Sender<bool>) -> anyhow::Result<()> {
-        let transport = Transport::new(self.connection.clone(), self.options.watch_timeout + SILENCE_MARGIN);
+        let transport = Transport::new(
+            self.connection.clone(),
+            self.options.watch_timeout + SILENCE_MARGIN,
+        );
         let mut progress = Progress::default();
         loop {
             let streaming = K::RESOURCE == Resource::Pods
                 && self.options.streaming_lists
                 && progress.failed_streams < STREAMS_BEFORE_PAGES;
-            if self.follow::<K>(&transport, streaming, &mut progress, &settled).await? == Ending::NoStreaming
+            if self
+                .follow::<K>(&transport, streaming, &mut progress, &settled)
+                .await?
+                == Ending::NoStreaming
             {
-                info!("the server gave no streaming list of {}; listing in pages", self.subject(K::RESOURCE));
+                info!(
+                    "the server gave no streaming list of {}; listing in pages",
+                    self.subject(K::RESOURCE)
+                );
                 progress.failed_streams = STREAMS_BEFORE_PAGES;
             }
         }
@@ -114,13 +123,18 @@ impl Watch<'_> {
                     stream_began = streaming;
                     self.forward(event, progress, settled).await?;
                 }
-                Err(error) if streaming && progress.listing && failure::refuses_streaming(&error) => {
+                Err(error)
+                    if streaming && progress.listing && failure::refuses_streaming(&error) =>
+                {
                     return Ok(Ending::NoStreaming);
                 }
                 Err(error) => {
                     if stream_began {
-                        progress.failed_streams =
-                            if progress.listing { progress.failed_streams + 1 } else { 0 };
+                        progress.failed_streams = if progress.listing {
+                            progress.failed_streams + 1
+                        } else {
+                            0
+                        };
                     }
                     let relist = self.failed(K::RESOURCE, &error, progress).await?;
                     if K::RESOURCE != Resource::Pods {
@@ -136,7 +150,12 @@ impl Watch<'_> {
     }
 
     fn config(&self, resource: Resource, streaming: bool) -> watcher::Config {
-        let excluded = self.options.namespaces.except.iter().filter(|_| self.scope.is_empty());
+        let excluded = self
+            .options
+            .namespaces
+            .except
+            .iter()
+            .filter(|_| self.scope.is_empty());
         let fields: Vec<_> = (resource == Resource::Events)
             .then(|| "involvedObject.kind=Pod".to_owned())
             .into_iter()
@@ -148,7 +167,11 @@ impl Watch<'_> {
             page_size: Some(PAGE_SIZE),
             ..watcher::Config::default()
         };
-        if streaming { config.streaming_lists() } else { config }
+        if streaming {
+            config.streaming_lists()
+        } else {
+            config
+        }
     }
 
     async fn forward<K: Kind>(
@@ -162,8 +185,14 @@ impl Watch<'_> {
             (progress.stream_errors, progress.backoff.failures) = (0, 0);
             self.up(K::RESOURCE, progress, BACKLOG).await?;
         }
-        let in_backlog = progress.backlog_until.is_some_and(|until| Instant::now() < until);
-        let watched = if in_backlog { Sighting::Late } else { Sighting::Live };
+        let in_backlog = progress
+            .backlog_until
+            .is_some_and(|until| Instant::now() < until);
+        let watched = if in_backlog {
+            Sighting::Late
+        } else {
+            Sighting::Live
+        };
         let (object, deleted, sighting) = match event {
             Event::Init => return self.signal(K::RESOURCE, WatchSignal::ListStarted).await,
             Event::InitDone => {
@@ -177,7 +206,10 @@ impl Watch<'_> {
             Event::Delete(object) => (object, true, watched),
         };
         if let Some(field) = object.reading.misfit {
-            warn!("skipped one of the {}: its {field:?} cannot be read", self.subject(K::RESOURCE));
+            warn!(
+                "skipped one of the {}: its {field:?} cannot be read",
+                self.subject(K::RESOURCE)
+            );
             self.send(Message::Unreadable(K::RESOURCE)).await?;
         }
         match object
@@ -190,11 +222,17 @@ impl Watch<'_> {
         }
     }
 
-    async fn up(&self, resource: Resource, progress: &mut Progress, backlog: Duration) -> anyhow::Result<()> {
+    async fn up(
+        &self,
+        resource: Resource,
+        progress: &mut Progress,
+        backlog: Duration,
+    ) -> anyhow::Result<()> {
         if progress.up_since.is_some() {
             return Ok(());
         }
-        (progress.up_since, progress.backlog_until) = (Some(Instant::now()), Some(Instant::now() + backlog));
+        (progress.up_since, progress.backlog_until) =
+            (Some(Instant::now()), Some(Instant::now() + backlog));
         info!("watching {}", self.subject(resource));
         self.signal(resource, WatchSignal::Up).await
     }
@@ -206,7 +244,11 @@ impl Watch<'_> {
         error: &watcher::Error,
         progress: &mut Progress,
     ) -> anyhow::Result<bool> {
-        if progress.up_since.take().is_some_and(|since| since.elapsed() > STABLE) {
+        if progress
+            .up_since
+            .take()
+            .is_some_and(|since| since.elapsed() > STABLE)
+        {
             (progress.stream_errors, progress.backoff.failures) = (0, 0);
         }
         self.signal(resource, WatchSignal::Down).await?;
@@ -228,7 +270,12 @@ impl Watch<'_> {
         } else {
             warn!("{reason}")
         }
-        self.send(Message::Failed { resource, scope: self.scope.clone(), reason }).await?;
+        self.send(Message::Failed {
+            resource,
+            scope: self.scope.clone(),
+            reason,
+        })
+        .await?;
 
         progress.stream_errors += u32::from(matches!(error, watcher::Error::WatchError(_)));
         let relist = progress.listing
@@ -251,7 +298,11 @@ impl Watch<'_> {
     async fn signal(&self, resource: Resource, signal: WatchSignal) -> anyhow::Result<()> {
         self.send(Message::Observed(
             now(),
-            Observation::Watch { resource, scope: self.scope.clone(), signal },
+            Observation::Watch {
+                resource,
+                scope: self.scope.clone(),
+                signal,
+            },
         ))
         .await
     }

@@ -12,7 +12,10 @@ pub fn split(
     mut input: impl BufRead,
     mut take: impl FnMut(Found) -> Result<(), Fault>,
 ) -> Result<CutOff, Fault> {
-    let mut splitter = Splitter { line: 1, ..Splitter::default() };
+    let mut splitter = Splitter {
+        line: 1,
+        ..Splitter::default()
+    };
     loop {
         let chunk = input.fill_buf()?;
         if chunk.is_empty() {
@@ -41,8 +44,9 @@ impl Piece {
             Err(error) if error.is_eof() => Ok(None),
             Err(error) => {
                 let message = error.to_string();
-                let message =
-                    message.rsplit_once(" at line ").map_or(message.as_str(), |(message, _)| message);
+                let message = message
+                    .rsplit_once(" at line ")
+                    .map_or(message.as_str(), |(message, _)| message);
                 // A line that ends inside a string is reported at the start of the next.
                 let line = error.line() as u64 - u64::from(error.column() == 0) + self.lifted_lines;
                 Err(Fault::Malformed(
@@ -74,7 +78,11 @@ impl Splitter {
     }
 
     fn piece(&mut self) -> &mut Piece {
-        if self.in_item() { &mut self.item } else { &mut self.outer }
+        if self.in_item() {
+            &mut self.item
+        } else {
+            &mut self.outer
+        }
     }
 
     fn feed(
@@ -83,8 +91,10 @@ impl Splitter {
         take: &mut impl FnMut(Found) -> Result<(), Fault>,
     ) -> Result<(), Fault> {
         while let Some(&byte) = chunk.first() {
-            let is_plain = |byte: &u8| !matches!(byte, b'"' | b'\\' | b'\n' | b'{' | b'}' | b'[' | b']');
-            let between_values = self.depth == 0 || (!self.in_string && self.list_depth == Some(self.depth));
+            let is_plain =
+                |byte: &u8| !matches!(byte, b'"' | b'\\' | b'\n' | b'{' | b'}' | b'[' | b']');
+            let between_values =
+                self.depth == 0 || (!self.in_string && self.list_depth == Some(self.depth));
             let plain = if self.escaped || between_values {
                 0
             } else {
@@ -104,7 +114,11 @@ impl Splitter {
         Ok(())
     }
 
-    fn step(&mut self, byte: u8, take: &mut impl FnMut(Found) -> Result<(), Fault>) -> Result<(), Fault> {
+    fn step(
+        &mut self,
+        byte: u8,
+        take: &mut impl FnMut(Found) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
         self.line += u64::from(byte == b'\n');
         if self.in_string {
             self.in_string = self.escaped || byte != b'"';
@@ -122,7 +136,10 @@ impl Splitter {
             // The bytes of a BOM, which joining files leaves between their values.
             b' ' | b'\t' | b'\r' | b'\n' | 0xef | 0xbb | 0xbf if self.depth == 0 => {}
             _ if self.depth == 0 || between_items => {
-                return Err(Fault::Malformed(self.line, "invalid JSON: expected an object".into()));
+                return Err(Fault::Malformed(
+                    self.line,
+                    "invalid JSON: expected an object".into(),
+                ));
             }
             _ => {
                 self.in_string = byte == b'"';
@@ -133,7 +150,12 @@ impl Splitter {
     }
 
     fn open(&mut self, byte: u8, between_items: bool) -> Result<(), Fault> {
-        let before = self.outer.text.trim_ascii_end().strip_suffix(b":").map(<[u8]>::trim_ascii_end);
+        let before = self
+            .outer
+            .text
+            .trim_ascii_end()
+            .strip_suffix(b":")
+            .map(<[u8]>::trim_ascii_end);
         let is_items = self.depth == 1
             && self.list_depth.is_none()
             && before.is_some_and(|key| key.ends_with(b"\"items\""));
@@ -176,10 +198,16 @@ impl Splitter {
             }
             _ => return Ok(()),
         };
-        let document = piece.parse()?.ok_or_else(|| Fault::Malformed(piece.line, "invalid JSON".into()))?;
+        let document = piece
+            .parse()?
+            .ok_or_else(|| Fault::Malformed(piece.line, "invalid JSON".into()))?;
         // The shell of a list is no object, but shows that the file was not empty.
         let in_list = in_list || std::mem::take(&mut self.had_list);
-        take(Found { document, line: piece.line, in_list })
+        take(Found {
+            document,
+            line: piece.line,
+            in_list,
+        })
     }
 
     fn end(mut self) -> Result<CutOff, Fault> {
@@ -187,10 +215,16 @@ impl Splitter {
             return Ok(None);
         }
         // A shell's prompt or an editor can put a line break after the cut.
-        let line = if self.list_depth == Some(self.depth) { self.line } else { self.piece().line };
+        let line = if self.list_depth == Some(self.depth) {
+            self.line
+        } else {
+            self.piece().line
+        };
         let piece = self.piece();
         let text = piece.text.trim_ascii_end();
-        piece.text.truncate(text.strip_suffix(b"^C").unwrap_or(text).len());
+        piece
+            .text
+            .truncate(text.strip_suffix(b"^C").unwrap_or(text).len());
         piece.parse().map(|_| Some(line))
     }
 }

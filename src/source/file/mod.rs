@@ -26,7 +26,9 @@ enum Fault {
     Malformed(u64, String),
     #[error("line {0}: one object is larger than {limit} MiB, which no Kubernetes object is", limit = LARGEST_OBJECT >> 20)]
     TooLarge(u64),
-    #[error("line {0}: values are nested more than {DEEPEST_NESTING} deep, which no Kubernetes object is")]
+    #[error(
+        "line {0}: values are nested more than {DEEPEST_NESTING} deep, which no Kubernetes object is"
+    )]
     TooDeep(u64),
     #[error(
         "line 1: this is a table or a description, which leaves out most of what happened. Save it again with `kubectl get … -o json`"
@@ -98,12 +100,12 @@ impl Reader {
         match self.split(name, input, &mut truncated) {
             Err(Fault::Io(error)) => bail!("cannot read {name}: {error}"),
             Err(fault) => bail!("{name}: {fault}"),
-            Ok(Some(line)) => {
-                self.warn(format!("{name}: line {line}: the last record is cut off, and was left out"))
-            }
-            Ok(None) if truncated => {
-                self.warn(format!("{name}: the gzip data is cut off; what came before was read"))
-            }
+            Ok(Some(line)) => self.warn(format!(
+                "{name}: line {line}: the last record is cut off, and was left out"
+            )),
+            Ok(None) if truncated => self.warn(format!(
+                "{name}: the gzip data is cut off; what came before was read"
+            )),
             Ok(None) if self.position == 0 => self.warn(format!("{name} holds no objects")),
             Ok(None) => {}
         }
@@ -112,19 +114,36 @@ impl Reader {
 
     pub fn finish(
         self,
-    ) -> anyhow::Result<(impl Iterator<Item = anyhow::Result<(Time, Observation)>>, Summary)> {
+    ) -> anyhow::Result<(
+        impl Iterator<Item = anyhow::Result<(Time, Observation)>>,
+        Summary,
+    )> {
         Ok((self.sorter.finish()?, self.summary))
     }
 
-    fn split(&mut self, name: &str, input: impl Read, truncated: &mut bool) -> Result<CutOff, Fault> {
+    fn split(
+        &mut self,
+        name: &str,
+        input: impl Read,
+        truncated: &mut bool,
+    ) -> Result<CutOff, Fault> {
         let (magic, input) = peek(input, 2)?;
         let plain: Box<dyn Read> = match magic.as_slice() {
-            [0x1f, 0x8b] => Box::new(UntilCut { inner: MultiGzDecoder::new(input), truncated }),
+            [0x1f, 0x8b] => Box::new(UntilCut {
+                inner: MultiGzDecoder::new(input),
+                truncated,
+            }),
             _ => Box::new(input),
         };
-        let utf8 = DecodeReaderBytesBuilder::new().strip_bom(true).utf8_passthru(true).build(plain);
+        let utf8 = DecodeReaderBytesBuilder::new()
+            .strip_bom(true)
+            .utf8_passthru(true)
+            .build(plain);
         let (start, text) = peek(utf8, 4096)?;
-        let (start, text) = (start.trim_ascii_start(), BufReader::with_capacity(1 << 16, text));
+        let (start, text) = (
+            start.trim_ascii_start(),
+            BufReader::with_capacity(1 << 16, text),
+        );
         let take = |found| self.take(name, found);
         match start.first() {
             Some(b'{' | b'[') | None => json::split(text, take),
@@ -133,7 +152,15 @@ impl Reader {
         }
     }
 
-    fn take(&mut self, name: &str, Found { document, line, in_list }: Found) -> Result<(), Fault> {
+    fn take(
+        &mut self,
+        name: &str,
+        Found {
+            document,
+            line,
+            in_list,
+        }: Found,
+    ) -> Result<(), Fault> {
         self.position += 1;
         if document.is_table() {
             return Err(Fault::Table);
@@ -148,13 +175,19 @@ impl Reader {
         let Some(resource) = document.resource() else {
             let advice = "this is not a Kubernetes object. Save pods and Events with `kubectl get pods,events -o json`";
             let fits = in_list || document.is_kubernetes() || document.watch_type.is_some();
-            return if fits { Ok(()) } else { Err(Fault::Malformed(line, advice.into())) };
+            return if fits {
+                Ok(())
+            } else {
+                Err(Fault::Malformed(line, advice.into()))
+            };
         };
         let (arrived, own_time) = (document.arrived, document.own_time(resource));
         let version = document.version().parse().unwrap_or(0);
         let typed = document.watch_type.is_some();
-        let deleted =
-            document.watch_type.as_deref().map_or(document.is_last_version(), |kind| kind == "DELETED");
+        let deleted = document
+            .watch_type
+            .as_deref()
+            .map_or(document.is_last_version(), |kind| kind == "DELETED");
         let mut time = arrived.or(own_time);
         self.summary.include(time);
         self.summary.has_events |= resource == Resource::Events;
@@ -166,12 +199,20 @@ impl Reader {
                 "{name}: line {line}: an object was left out, since its {field:?} cannot be read"
             ));
         }
-        let sighting = if arrived.is_some() { Sighting::Live } else { Sighting::Late };
-        let Some(observation) = reading.observation(deleted, sighting) else { return Ok(()) };
+        let sighting = if arrived.is_some() {
+            Sighting::Live
+        } else {
+            Sighting::Late
+        };
+        let Some(observation) = reading.observation(deleted, sighting) else {
+            return Ok(());
+        };
         if let Observation::Pod { pod, .. } = &observation {
             self.summary.untimed |= arrived.is_none() && pod.deletion.is_some();
-            self.summary.untyped |=
-                !typed && !in_list && !deleted && pod.deletion.is_some_and(|deletion| deletion.grace == 0);
+            self.summary.untyped |= !typed
+                && !in_list
+                && !deleted
+                && pod.deletion.is_some_and(|deletion| deletion.grace == 0);
             // The versions of one name keep their order in a stream, whatever their clocks say.
             if !in_list {
                 let key = fingerprint((self.files, &pod.namespace, &pod.name));
@@ -180,15 +221,26 @@ impl Reader {
             }
         }
         // Within one second of the API's times, the kill that an Event tells of precedes the exit.
-        let tie = if arrived.is_some() { (false, 0) } else { (resource == Resource::Pods, version) };
-        let order = Order { time: time.unwrap_or(Time::MIN), tie, position: self.position };
+        let tie = if arrived.is_some() {
+            (false, 0)
+        } else {
+            (resource == Resource::Pods, version)
+        };
+        let order = Order {
+            time: time.unwrap_or(Time::MIN),
+            tie,
+            position: self.position,
+        };
         Ok(self.sorter.push(order, observation)?)
     }
 
     fn warn(&mut self, warning: String) {
         match self.summary.warnings.len() {
             ..WARNINGS_KEPT => self.summary.warnings.push(warning),
-            WARNINGS_KEPT => self.summary.warnings.push("further warnings are not shown".into()),
+            WARNINGS_KEPT => self
+                .summary
+                .warnings
+                .push("further warnings are not shown".into()),
             _ => {}
         }
     }
@@ -203,10 +255,17 @@ fn peek(mut input: impl Read, length: u64) -> io::Result<(Vec<u8>, impl Read)> {
 
 /// kubectl's tables, with their header or without, and `kubectl describe`.
 fn is_table(start: &[u8]) -> bool {
-    let line = start.lines().next().and_then(Result::ok).unwrap_or_default();
+    let line = start
+        .lines()
+        .next()
+        .and_then(Result::ok)
+        .unwrap_or_default();
     let has_columns = line.contains("  ") && line.split_whitespace().count() > 1;
     let is_yaml = line.starts_with(['#', '-', '%'])
-        || line.split_whitespace().next().is_some_and(|word| word.ends_with(':'));
+        || line
+            .split_whitespace()
+            .next()
+            .is_some_and(|word| word.ends_with(':'));
     has_columns && (!is_yaml || line.starts_with("Name:"))
 }
 

@@ -38,9 +38,11 @@ impl Sorter {
         if self.unsorted.len() < RUN_LENGTH {
             return Ok(());
         }
-        let advice =
-            |error| format!("cannot sort it in a temporary file: {error}. Set TMPDIR to a folder with room");
-        self.spill().map_err(|error| io::Error::other(advice(error)))
+        let advice = |error| {
+            format!("cannot sort it in a temporary file: {error}. Set TMPDIR to a folder with room")
+        };
+        self.spill()
+            .map_err(|error| io::Error::other(advice(error)))
     }
 
     fn spill(&mut self) -> io::Result<()> {
@@ -59,20 +61,31 @@ impl Sorter {
         Ok(())
     }
 
-    pub fn finish(mut self) -> anyhow::Result<impl Iterator<Item = anyhow::Result<(Time, Observation)>>> {
+    pub fn finish(
+        mut self,
+    ) -> anyhow::Result<impl Iterator<Item = anyhow::Result<(Time, Observation)>>> {
         let mut runs: Vec<Run> = Vec::new();
         for (range, file) in self.spilled.into_iter().zip(self.file.into_iter().cycle()) {
             let lines = BufReader::new(Section { file, range }).lines();
-            runs.push(Box::new(lines.map(|line| Ok(serde_json::from_str(&line?)?))));
+            runs.push(Box::new(
+                lines.map(|line| Ok(serde_json::from_str(&line?)?)),
+            ));
         }
         self.unsorted.sort_by_key(|(order, _)| *order);
         runs.push(Box::new(self.unsorted.into_iter().map(Ok)));
 
-        let mut merge = Merge { heads: vec![None; runs.len()], queue: BinaryHeap::new(), runs };
+        let mut merge = Merge {
+            heads: vec![None; runs.len()],
+            queue: BinaryHeap::new(),
+            runs,
+        };
         (0..merge.runs.len()).try_for_each(|run| merge.advance(run).map(drop))?;
         Ok(std::iter::from_fn(move || {
             let Reverse((order, run)) = merge.queue.pop()?;
-            merge.advance(run).transpose().map(|head| head.map(|observation| (order.time, observation)))
+            merge
+                .advance(run)
+                .transpose()
+                .map(|head| head.map(|observation| (order.time, observation)))
         }))
     }
 }
@@ -86,9 +99,16 @@ struct Merge {
 impl Merge {
     /// Returns the head of a run, and queues its next.
     fn advance(&mut self, run: usize) -> anyhow::Result<Option<Observation>> {
-        let next = self.runs[run].next().transpose().context("cannot read the temporary file back")?;
-        self.queue.extend(next.as_ref().map(|(order, _)| Reverse((*order, run))));
-        Ok(std::mem::replace(&mut self.heads[run], next.map(|(_, observation)| observation)))
+        let next = self.runs[run]
+            .next()
+            .transpose()
+            .context("cannot read the temporary file back")?;
+        self.queue
+            .extend(next.as_ref().map(|(order, _)| Reverse((*order, run))));
+        Ok(std::mem::replace(
+            &mut self.heads[run],
+            next.map(|(_, observation)| observation),
+        ))
     }
 }
 

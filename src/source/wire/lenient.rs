@@ -86,11 +86,17 @@ impl<'de, T: Lenient> Visitor<'de> for Seed<'_, T> {
         Ok(T::from_integer(value).unwrap_or_else(|| self.0.misfits()))
     }
     fn visit_u64<E: Error>(self, value: u64) -> Result<T, E> {
-        Ok(value.try_into().ok().and_then(T::from_integer).unwrap_or_else(|| self.0.misfits()))
+        Ok(value
+            .try_into()
+            .ok()
+            .and_then(T::from_integer)
+            .unwrap_or_else(|| self.0.misfits()))
     }
     fn visit_f64<E: Error>(self, value: f64) -> Result<T, E> {
         let whole = (value.fract() == 0.0).then_some(value as i64);
-        Ok(whole.and_then(T::from_integer).unwrap_or_else(|| self.0.misfits()))
+        Ok(whole
+            .and_then(T::from_integer)
+            .unwrap_or_else(|| self.0.misfits()))
     }
     fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<T, A::Error> {
         T::from_map(map, self.0)
@@ -185,7 +191,9 @@ pub struct Stamp(pub Option<Time>);
 impl Lenient for Stamp {
     fn from_text(text: &str) -> Option<Self> {
         let stamp = text.parse::<jiff::Timestamp>().ok();
-        Some(Self(stamp.and_then(|stamp| Time::from_millis(stamp.as_millisecond()))))
+        Some(Self(
+            stamp.and_then(|stamp| Time::from_millis(stamp.as_millisecond())),
+        ))
     }
 
     fn from_integer(_: i64) -> Option<Self> {

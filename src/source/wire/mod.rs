@@ -23,13 +23,22 @@ pub struct Document {
 impl<'de> Deserialize<'de> for Document {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let misfit = Misfit::default();
-        let mut outer: schema::Object = lenient::seed(&misfit, "object").deserialize(deserializer)?;
+        let mut outer: schema::Object =
+            lenient::seed(&misfit, "object").deserialize(deserializer)?;
         let misfit = misfit.get();
         Ok(match outer.object.take() {
-            Some(inner) => {
-                Self { object: *inner, misfit, watch_type: Some(outer.type_), arrived: outer.time.0 }
-            }
-            None => Self { object: outer, misfit, watch_type: None, arrived: None },
+            Some(inner) => Self {
+                object: *inner,
+                misfit,
+                watch_type: Some(outer.type_),
+                arrived: outer.time.0,
+            },
+            None => Self {
+                object: outer,
+                misfit,
+                watch_type: None,
+                arrived: None,
+            },
         })
     }
 }
@@ -47,7 +56,9 @@ impl Reading {
     pub fn observation(self, is_deleted: bool, how: Sighting) -> Option<Observation> {
         let mut observation = self.content?;
         match &mut observation {
-            Observation::Pod { deleted, sighting, .. } => (*deleted, *sighting) = (is_deleted, how),
+            Observation::Pod {
+                deleted, sighting, ..
+            } => (*deleted, *sighting) = (is_deleted, how),
             Observation::UnreadablePod { deleted, .. } | Observation::Owner { deleted, .. } => {
                 *deleted = is_deleted
             }
@@ -68,7 +79,9 @@ impl Document {
     /// Whether this is anything from Kubernetes at all.
     pub fn is_kubernetes(&self) -> bool {
         let object = &self.object;
-        !(object.kind.is_empty() && object.metadata.name.is_empty() && object.api_version.is_empty())
+        !(object.kind.is_empty()
+            && object.metadata.name.is_empty()
+            && object.api_version.is_empty())
     }
 
     /// Whether it is a list whose items were not split out of it.
@@ -130,19 +143,28 @@ impl Document {
         let (namespace, uid) = (metadata.namespace.clone(), metadata.uid.clone());
         let (deleted, sighting) = (false, Sighting::Live);
         let content = match resource {
-            Resource::Pods if misfit.is_some() => {
-                Some(Observation::UnreadablePod { namespace, uid, deleted })
-            }
+            Resource::Pods if misfit.is_some() => Some(Observation::UnreadablePod {
+                namespace,
+                uid,
+                deleted,
+            }),
             _ if misfit.is_some() => None,
-            Resource::Pods => {
-                Some(Observation::Pod { pod: Box::new(pod::read(self.object)), deleted, sighting })
-            }
-            Resource::Events => {
-                event::read(object).map(|event| Observation::Event { event: event.into(), sighting })
-            }
-            Resource::Jobs | Resource::ReplicaSets => {
-                Some(Observation::Owner { resource, namespace, uid, owner: controller(metadata), deleted })
-            }
+            Resource::Pods => Some(Observation::Pod {
+                pod: Box::new(pod::read(self.object)),
+                deleted,
+                sighting,
+            }),
+            Resource::Events => event::read(object).map(|event| Observation::Event {
+                event: event.into(),
+                sighting,
+            }),
+            Resource::Jobs | Resource::ReplicaSets => Some(Observation::Owner {
+                resource,
+                namespace,
+                uid,
+                owner: controller(metadata),
+                deleted,
+            }),
         };
         Reading { content, misfit }
     }
@@ -150,7 +172,11 @@ impl Document {
 
 fn controller(metadata: &schema::Metadata) -> Option<Owner> {
     let owner = metadata.owners.iter().find(|owner| owner.controller)?;
-    Some(Owner { kind: owner.kind.clone(), name: owner.name.clone(), uid: owner.uid.clone() })
+    Some(Owner {
+        kind: owner.kind.clone(),
+        name: owner.name.clone(),
+        uid: owner.uid.clone(),
+    })
 }
 
 fn present(text: Text) -> Option<Text> {

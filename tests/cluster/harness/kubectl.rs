@@ -8,13 +8,18 @@ use serde_json::Value;
 pub fn kubectl_command(arguments: &[&str]) -> Command {
     let mut command = Command::new("kubectl");
     command.arg("--kubeconfig").arg(super::kubeconfig());
-    command.arg("--cache-dir").arg(super::directory().join("kubectl-cache")).args(arguments);
+    command
+        .arg("--cache-dir")
+        .arg(super::directory().join("kubectl-cache"))
+        .args(arguments);
     command
 }
 
 /// A command's standard output, or all that it said when it failed.
 pub fn output(command: &mut Command) -> Result<String, String> {
-    let output = command.output().map_err(|error| format!("cannot run {command:?}: {error}"))?;
+    let output = command
+        .output()
+        .map_err(|error| format!("cannot run {command:?}: {error}"))?;
     let stdout = String::from_utf8_lossy(&output.stdout).into_owned();
     if output.status.success() {
         return Ok(stdout);
@@ -47,8 +52,14 @@ pub fn apply(namespace: &str, objects: &[Value]) {
     }
     input.rewind().unwrap();
     // The API server validates too, and spares kubectl the download of the schemas.
-    let mut command =
-        kubectl_command(&["-n", namespace, "apply", "--server-side", "--validate=false", "-f-"]);
+    let mut command = kubectl_command(&[
+        "-n",
+        namespace,
+        "apply",
+        "--server-side",
+        "--validate=false",
+        "-f-",
+    ]);
     if let Err(error) = output(command.stdin(input)) {
         panic!("{error}");
     }

@@ -1,5 +1,9 @@
 //! Drives the cluster that `cluster run` has put this process in.
-#![allow(dead_code, unused_imports, reason = "the tests and the benchmark each use their own part")]
+#![allow(
+    dead_code,
+    unused_imports,
+    reason = "the tests and the benchmark each use their own part"
+)]
 
 mod kubectl;
 mod namespace;
@@ -46,6 +50,10 @@ pub fn exporter_command() -> Command {
 pub fn publish_exporter_image() {
     let link = directory().join("images/kube-lifecycle-exporter");
     if let Err(error) = std::os::unix::fs::symlink(binary().get_program(), link) {
-        assert_eq!(error.kind(), std::io::ErrorKind::AlreadyExists, "cannot publish the image: {error}");
+        assert_eq!(
+            error.kind(),
+            std::io::ErrorKind::AlreadyExists,
+            "cannot publish the image: {error}"
+        );
     }
 }

@@ -50,7 +50,11 @@ impl Namespace {
         eventually(PATIENCE, || {
             let text = try_kubectl(&["-n", &self.name, "get", what, "-o", "json"])?;
             let object = serde_json::from_str(&text).unwrap();
-            if condition(&object) { Ok(object) } else { Err(format!("{what} is still {object}")) }
+            if condition(&object) {
+                Ok(object)
+            } else {
+                Err(format!("{what} is still {object}"))
+            }
         })
     }
 
@@ -78,7 +82,10 @@ impl Namespace {
     #[track_caller]
     pub fn wait_until_finished(&self, pod: &str) {
         self.wait_for(&format!("pod/{pod}"), |pod| {
-            matches!(pod["status"]["phase"].as_str(), Some("Succeeded" | "Failed"))
+            matches!(
+                pod["status"]["phase"].as_str(),
+                Some("Succeeded" | "Failed")
+            )
         });
     }
 
@@ -105,8 +112,7 @@ impl Namespace {
     /// Writes a kubeconfig that has only the rights of this namespace's `default` service account.
     pub fn account_kubeconfig(&self) -> PathBuf {
         let token = self.kubectl(&["create", "token", "default"]);
-        let cluster =
-            json!({"server": "https://127.0.0.1:443", "certificate-authority": directory().join("ca.crt")});
+        let cluster = json!({"server": "https://127.0.0.1:443", "certificate-authority": directory().join("ca.crt")});
         let config = json!({
             "apiVersion": "v1", "kind": "Config", "current-context": "test",
             "clusters": [{"name": "test", "cluster": cluster}],

@@ -37,12 +37,21 @@ pub struct Runtime {
 
 impl Runtime {
     pub fn follow(namespace: &Namespace) -> Self {
-        let mut events = ctr(&["events"]).stdout(Stdio::piped()).spawn().expect("cannot run ctr");
+        let mut events = ctr(&["events"])
+            .stdout(Stdio::piped())
+            .spawn()
+            .expect("cannot run ctr");
         let lines = BufReader::new(events.stdout.take().unwrap()).lines();
-        let runtime = Self { events, namespace: namespace.name.clone(), account: Arc::default() };
+        let runtime = Self {
+            events,
+            namespace: namespace.name.clone(),
+            account: Arc::default(),
+        };
         let (namespace, account) = (runtime.namespace.clone(), runtime.account.clone());
         std::thread::spawn(move || {
-            lines.map_while(Result::ok).for_each(|line| record(&line, &namespace, &account));
+            lines
+                .map_while(Result::ok)
+                .for_each(|line| record(&line, &namespace, &account));
         });
         runtime.catch_up();
         runtime
@@ -67,15 +76,22 @@ impl Runtime {
         assert!(!runs.is_empty(), "containerd ran nothing");
         let mut expected = BTreeMap::<String, u32>::new();
         for run in &runs {
-            let labels = format!(r#"{{workload="{}",container="{}"}}"#, run.pod, run.container);
+            let labels = format!(
+                r#"{{workload="{}",container="{}"}}"#,
+                run.pod, run.container
+            );
             for (name, happened) in [("starts", run.started), ("exits", run.exit_code.is_some())] {
                 for labels in ["", &labels] {
-                    *expected.entry(format!("container_{name}_total{labels}")).or_default() +=
-                        u32::from(happened);
+                    *expected
+                        .entry(format!("container_{name}_total{labels}"))
+                        .or_default() += u32::from(happened);
                 }
             }
         }
-        let lines: Vec<_> = expected.iter().map(|(selector, sum)| format!("{selector} {sum}")).collect();
+        let lines: Vec<_> = expected
+            .iter()
+            .map(|(selector, sum)| format!("{selector} {sum}"))
+            .collect();
         if let Err(faults) = metrics.check(&lines.join("\n")) {
             panic!("{faults}\ncontainerd ran {runs:#?}");
         }
@@ -88,7 +104,12 @@ impl Runtime {
             if self.account.lock().unwrap().mark == mark {
                 return Ok(());
             }
-            output(&mut ctr(&["namespaces", "label", "k8s.io", &format!("{}={mark}", self.namespace)]))?;
+            output(&mut ctr(&[
+                "namespaces",
+                "label",
+                "k8s.io",
+                &format!("{}={mark}", self.namespace),
+            ]))?;
             Err("ctr events is silent".into())
         });
     }
@@ -103,14 +124,18 @@ impl Drop for Runtime {
 
 fn ctr(arguments: &[&str]) -> Command {
     let mut command = Command::new("ctr");
-    command.arg("--address").arg(directory().join("containerd.sock"));
+    command
+        .arg("--address")
+        .arg(directory().join("containerd.sock"));
     command.args(["--namespace", "k8s.io"]).args(arguments);
     command
 }
 
 /// Takes in a line such as `DATE TIME ZONE UTC k8s.io /tasks/start {…}`.
 fn record(line: &str, namespace: &str, account: &Mutex<Account>) {
-    let Some((head, payload)) = line.find(" {").map(|at| line.split_at(at)) else { return };
+    let Some((head, payload)) = line.find(" {").map(|at| line.split_at(at)) else {
+        return;
+    };
     let event: Value = serde_json::from_str(payload).unwrap();
     let text = |key: &str| event[key].as_str().unwrap_or_default();
     let id = format!("containerd://{}", text("container_id"));
@@ -121,9 +146,16 @@ fn record(line: &str, namespace: &str, account: &Mutex<Account>) {
         }
         // A process of `kubectl exec` or of a probe has an ID of its own.
         "/tasks/exit" if text("id") == text("container_id") => {
-            account.exit_codes.insert(id, event["exit_status"].as_u64().unwrap_or(0));
+            account
+                .exit_codes
+                .insert(id, event["exit_status"].as_u64().unwrap_or(0));
         }
-        "/namespaces/update" => account.mark = event["labels"][namespace].as_str().unwrap_or_default().into(),
+        "/namespaces/update" => {
+            account.mark = event["labels"][namespace]
+                .as_str()
+                .unwrap_or_default()
+                .into()
+        }
         _ => {}
     }
 }

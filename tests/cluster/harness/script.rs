@@ -16,7 +16,10 @@ fn script(arguments: &[&str]) -> Command {
 
 /// Kills `apiserver`, `kubelet` or another part. Only for use within [`in_own_cluster`].
 pub fn stop_part(part: &str) {
-    assert!(std::env::var_os(ALONE).is_some(), "other tests share this cluster");
+    assert!(
+        std::env::var_os(ALONE).is_some(),
+        "other tests share this cluster"
+    );
     output(&mut script(&["stop", part])).unwrap();
 }
 
@@ -33,11 +36,20 @@ pub fn in_own_cluster(test: impl FnOnce()) {
     }
     let mut own = directory().into_os_string();
     own.push("-alone");
-    let call = |arguments: &[&str]| output(script(arguments).env("CLUSTER_DIR", &own).env(ALONE, "1"));
+    let call =
+        |arguments: &[&str]| output(script(arguments).env("CLUSTER_DIR", &own).env(ALONE, "1"));
     let (program, thread) = (std::env::current_exe().unwrap(), std::thread::current());
-    let again = ["run", program.to_str().unwrap(), "--exact", thread.name().unwrap()];
+    let again = [
+        "run",
+        program.to_str().unwrap(),
+        "--exact",
+        thread.name().unwrap(),
+    ];
     let result = call(&["up"]).and_then(|_| call(&again));
     call(&["down"]).unwrap();
     let report = result.unwrap_or_else(|error| panic!("{error}"));
-    assert!(report.contains(" 1 passed;"), "the test did not run:\n{report}");
+    assert!(
+        report.contains(" 1 passed;"),
+        "the test did not run:\n{report}"
+    );
 }

@@ -7,7 +7,9 @@ pub const POLITE: &str = "trap 'exit 0' TERM; sleep 1000 & wait";
 
 /// `base` with the fields of `more` put over it.
 pub fn with(mut base: Value, more: Value) -> Value {
-    let Value::Object(more) = more else { panic!("{more} is not an object") };
+    let Value::Object(more) = more else {
+        panic!("{more} is not an object")
+    };
     base.as_object_mut().unwrap().extend(more);
     base
 }
@@ -20,7 +22,10 @@ pub fn container(script: &str) -> Value {
 /// A container that the kernel kills for its use of memory.
 pub fn glutton() -> Value {
     // containerd misses an OOM kill that comes before it has subscribed to the container's cgroup.
-    with(container("sleep 3; exec tail /dev/zero"), json!({"resources": {"limits": {"memory": "32Mi"}}}))
+    with(
+        container("sleep 3; exec tail /dev/zero"),
+        json!({"resources": {"limits": {"memory": "32Mi"}}}),
+    )
 }
 
 /// A pod spec whose container runs once.
@@ -37,7 +42,8 @@ pub fn fragile(code: u8) -> Value {
 ///
 /// A busy kubelet skips some of those runs in the status, so their codes may never be known.
 pub fn crashing(times: u32, code: u8) -> Value {
-    let script = format!("echo >>/runs/log; [ $(wc -l </runs/log) -gt {times} ] || exit {code}; {POLITE}");
+    let script =
+        format!("echo >>/runs/log; [ $(wc -l </runs/log) -gt {times} ] || exit {code}; {POLITE}");
     json!({
         "containers": [with(container(&script), json!({"volumeMounts": [{"name": "runs", "mountPath": "/runs"}]}))],
         "volumes": [{"name": "runs", "emptyDir": {}}],
@@ -77,7 +83,10 @@ pub fn grant(account: &str, resources: &[&str], verbs: &[&str]) -> [Value; 2] {
         "subjects": [{"kind": "ServiceAccount", "name": "default", "namespace": account}],
     });
     [
-        with(head("Role"), json!({"rules": [{"apiGroups": [""], "resources": resources, "verbs": verbs}]})),
+        with(
+            head("Role"),
+            json!({"rules": [{"apiGroups": [""], "resources": resources, "verbs": verbs}]}),
+        ),
         with(head("RoleBinding"), binding),
     ]
 }

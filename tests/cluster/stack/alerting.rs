@@ -23,17 +23,28 @@ fn one_oom_kill_in_a_new_workload_is_delivered_and_both_servers_see_the_increase
 
     shop.apply(&[job("report", glutton())]);
 
-    let alert = eventually(PATIENCE, || alertmanager.delivered().pop().ok_or("nothing was delivered".into()));
+    let alert = eventually(PATIENCE, || {
+        alertmanager
+            .delivered()
+            .pop()
+            .ok_or("nothing was delivered".into())
+    });
     let labels = json!({
         "alertname": "KubeLifecycleContainerOOMKilled", "severity": "warning",
         "namespace": shop.name, "workload_type": "job", "workload": "report", "container": "main",
     });
     assert_eq!(alert["labels"], labels);
     let description = alert["annotations"]["description"].as_str().unwrap();
-    assert!(description.contains(&format!("{}/report", shop.name)), "{description}");
+    assert!(
+        description.contains(&format!("{}/report", shop.name)),
+        "{description}"
+    );
 
     for server in &servers {
-        server.reaches("increase(kube_lifecycle_container_oom_kills_total[1h])", 1.0);
+        server.reaches(
+            "increase(kube_lifecycle_container_oom_kills_total[1h])",
+            1.0,
+        );
         server.reaches(r#"ALERTS{alertstate="firing"}"#, 1.0);
         assert_only_the_workload_is_named(server, &release, &shop);
     }
@@ -43,15 +54,35 @@ fn one_oom_kill_in_a_new_workload_is_delivered_and_both_servers_see_the_increase
 fn assert_only_the_workload_is_named(server: &Prometheus, release: &Release, shop: &Namespace) {
     let instance = format!("{}/{NAME}-0", release.home.name);
     let up = json!({"__name__": "up", "job": NAME, "instance": instance, "exporter_replica": "0"});
-    assert_eq!(server.api("series", &[("match[]", "up")]).unwrap(), json!([up]));
+    assert_eq!(
+        server.api("series", &[("match[]", "up")]).unwrap(),
+        json!([up])
+    );
 
     let names = |metric: &str| {
-        let series = server.api("series", &[("match[]", &format!("kube_lifecycle_{metric}"))]).unwrap();
+        let series = server
+            .api(
+                "series",
+                &[("match[]", &format!("kube_lifecycle_{metric}"))],
+            )
+            .unwrap();
         assert_eq!(series[0]["namespace"], shop.name);
-        series[0].as_object().unwrap().keys().cloned().collect::<BTreeSet<_>>()
+        series[0]
+            .as_object()
+            .unwrap()
+            .keys()
+            .cloned()
+            .collect::<BTreeSet<_>>()
     };
-    let of_pods =
-        ["__name__", "exporter_replica", "instance", "job", "namespace", "workload", "workload_type"];
+    let of_pods = [
+        "__name__",
+        "exporter_replica",
+        "instance",
+        "job",
+        "namespace",
+        "workload",
+        "workload_type",
+    ];
     let mut expected = BTreeSet::from(of_pods.map(String::from));
     assert_eq!(names("pod_creations_total"), expected);
     expected.extend(["container", "container_type"].map(String::from));
@@ -72,7 +103,10 @@ fn a_rolling_update_of_a_workload_that_exits_143_fires_nothing() {
     shop.wait_for("deployment/web", |web| web["status"]["readyReplicas"] == 4);
     shop.kubectl(&["rollout", "restart", "deployment/web"]);
 
-    prometheus.reaches(r#"sum(increase(kube_lifecycle_container_exits_total{exit_code="143"}[1h]))"#, 4.0);
+    prometheus.reaches(
+        r#"sum(increase(kube_lifecycle_container_exits_total{exit_code="143"}[1h]))"#,
+        4.0,
+    );
     prometheus.reaches("sum(increase(kube_lifecycle_pod_deletions_total[1h]))", 4.0);
     prometheus.evaluates_rules();
 

@@ -23,8 +23,14 @@ impl Alertmanager {
         let shared = delivered.clone();
         std::thread::spawn(move || {
             // Alertmanager repeats a delivery that fails.
-            for message in listener.incoming().filter_map(|stream| receive(&stream.ok()?)) {
-                shared.lock().unwrap().extend_from_slice(message["alerts"].as_array().unwrap());
+            for message in listener
+                .incoming()
+                .filter_map(|stream| receive(&stream.ok()?))
+            {
+                shared
+                    .lock()
+                    .unwrap()
+                    .extend_from_slice(message["alerts"].as_array().unwrap());
             }
         });
         let configuration = json!({
@@ -33,7 +39,10 @@ impl Alertmanager {
         });
         let mut command = Command::new("prometheus-alertmanager");
         command.args(["--storage.path=data", "--cluster.listen-address="]);
-        Self { server: Server::start(&mut command, &configuration), delivered }
+        Self {
+            server: Server::start(&mut command, &configuration),
+            delivered,
+        }
     }
 
     pub fn address(&self) -> &str {
@@ -50,8 +59,14 @@ impl Alertmanager {
 fn receive(mut stream: &TcpStream) -> Option<Value> {
     let mut reader = BufReader::new(stream);
     let head = request_head(&mut reader);
-    let length = head.iter().find_map(|line| line.strip_prefix("Content-Length: "))?.parse().ok()?;
+    let length = head
+        .iter()
+        .find_map(|line| line.strip_prefix("Content-Length: "))?
+        .parse()
+        .ok()?;
     let message = serde_json::from_reader(reader.take(length)).ok()?;
-    stream.write_all(b"HTTP/1.1 204 No Content\r\nConnection: close\r\n\r\n").ok()?;
+    stream
+        .write_all(b"HTTP/1.1 204 No Content\r\nConnection: close\r\n\r\n")
+        .ok()?;
     Some(message)
 }

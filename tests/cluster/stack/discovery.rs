@@ -24,7 +24,12 @@ impl Discovery {
     pub fn follow(release: &Release) -> Self {
         let selector = shipped_job()["kubernetes_sd_configs"][0]["selectors"][0]["label"].clone();
         let mut command = kubectl_command(&["-n", &release.home.name, "get", "pods", "--watch"]);
-        command.args(["-l", selector.as_str().unwrap(), "-o", r#"jsonpath={@}{"\n"}"#]);
+        command.args([
+            "-l",
+            selector.as_str().unwrap(),
+            "-o",
+            r#"jsonpath={@}{"\n"}"#,
+        ]);
         let mut watch = command.stdout(Stdio::piped()).spawn().unwrap();
         let lines = BufReader::new(watch.stdout.take().unwrap()).lines();
         let folder = tempfile::tempdir().unwrap();
@@ -32,7 +37,8 @@ impl Discovery {
         std::thread::spawn(move || {
             // This ends with the watch, or when the folder is removed.
             let pods = lines.map_while(|line| serde_json::from_str(&line.ok()?).ok());
-            pods.into_iter().try_for_each(|pod| write_targets(&path, &pod))
+            pods.into_iter()
+                .try_for_each(|pod| write_targets(&path, &pod))
         });
         Self { watch, folder }
     }
@@ -49,7 +55,12 @@ impl Discovery {
     /// The job that the Prometheus Operator makes of the release's ServiceMonitor: target labels of
     /// its own, and then ours.
     pub fn operator_job(&self, release: &Release) -> Value {
-        let only = ["template", "--set=serviceMonitor.enabled=true", "-s", "templates/servicemonitor.yaml"];
+        let only = [
+            "template",
+            "--set=serviceMonitor.enabled=true",
+            "-s",
+            "templates/servicemonitor.yaml",
+        ];
         let monitor: Value = serde_saphyr::from_str(&release.helm(&only)).unwrap();
         let endpoint = &monitor["spec"]["endpoints"][0];
         let copy = |from: &str, to: &str| json!({"source_labels": [format!("__meta_kubernetes_{from}")], "target_label": to});
@@ -62,7 +73,9 @@ impl Discovery {
             json!({"target_label": "endpoint", "replacement": endpoint["port"]}),
         ];
         let ours = endpoint["relabelings"].to_string();
-        let ours = ours.replace("sourceLabels", "source_labels").replace("targetLabel", "target_label");
+        let ours = ours
+            .replace("sourceLabels", "source_labels")
+            .replace("targetLabel", "target_label");
         steps.extend(serde_json::from_str::<Vec<Value>>(&ours).unwrap());
         json!({
             "job_name": "serviceMonitor", "file_sd_configs": self.files(), "relabel_configs": steps,
@@ -90,7 +103,9 @@ fn shipped_job() -> Value {
 fn write_targets(folder: &Path, pod: &Value) -> std::io::Result<()> {
     let container = &pod["spec"]["containers"][0];
     let port = &container["ports"][0];
-    let address = pod["status"]["podIP"].as_str().map(|ip| format!("{ip}:{}", port["containerPort"]));
+    let address = pod["status"]["podIP"]
+        .as_str()
+        .map(|ip| format!("{ip}:{}", port["containerPort"]));
     let group = json!([{
         "targets": address.as_slice(),
         "labels": {
@@ -101,7 +116,10 @@ fn write_targets(folder: &Path, pod: &Value) -> std::io::Result<()> {
             "__meta_kubernetes_pod_container_port_name": port["name"],
         },
     }]);
-    let (draft, name) = (folder.join("draft"), pod["metadata"]["name"].as_str().unwrap());
+    let (draft, name) = (
+        folder.join("draft"),
+        pod["metadata"]["name"].as_str().unwrap(),
+    );
     std::fs::write(&draft, group.to_string())?;
     std::fs::rename(draft, folder.join(format!("{name}.json")))
 }

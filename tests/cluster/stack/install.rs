@@ -13,7 +13,10 @@ use crate::support::{eventually, project};
 #[track_caller]
 fn assert_counts_an_exit(exporter: &Value, namespace: &Namespace) {
     namespace.apply(&[job("fails", container("exit 3"))]);
-    let series = format!(r#"container_exits_total{{namespace="{}",exit_code="3"}}"#, namespace.name);
+    let series = format!(
+        r#"container_exits_total{{namespace="{}",exit_code="3"}}"#,
+        namespace.name
+    );
     pod_reaches(exporter, &format!("{series} 1"));
 }
 
@@ -25,15 +28,28 @@ fn the_chart_runs_in_a_restricted_namespace_under_its_own_account() {
         "dashboards": {"enabled": true},
     }))
     .ready();
-    let ordinary = ["-n", &release.home.name, "run", "ordinary", "--image=none", "--dry-run=server"];
-    assert!(try_kubectl(&ordinary).unwrap_err().contains(r#"violates PodSecurity "restricted"#));
+    let ordinary = [
+        "-n",
+        &release.home.name,
+        "run",
+        "ordinary",
+        "--image=none",
+        "--dry-run=server",
+    ];
+    assert!(
+        try_kubectl(&ordinary)
+            .unwrap_err()
+            .contains(r#"violates PodSecurity "restricted"#)
+    );
 
     let pod = release.home.get(&replica(0));
     assert_eq!(pod["spec"]["serviceAccountName"], NAME);
     assert_counts_an_exit(&pod, &Namespace::create("anywhere"));
     assert!(release.may(&["watch", "events", "-A"]));
     assert!(!release.may(&["get", "pods"]) && !release.may(&["create", "events"]));
-    release.home.wait_for(&format!("pdb/{NAME}"), |budget| budget["status"]["currentHealthy"] == 1);
+    release.home.wait_for(&format!("pdb/{NAME}"), |budget| {
+        budget["status"]["currentHealthy"] == 1
+    });
 }
 
 #[test]
@@ -46,13 +62,19 @@ fn roles_in_two_namespaces_are_enough_for_every_feature_under_any_uid() {
         "securityContext": {"runAsUser": 1_000_680_000, "runAsGroup": null},
     }))
     .ready();
-    assert!(!release.may(&["list", "pods", "-A"]) && !release.may(&["list", "pods", "-n", "default"]));
+    assert!(
+        !release.may(&["list", "pods", "-A"]) && !release.may(&["list", "pods", "-n", "default"])
+    );
 
     let pod = release.home.get(&replica(0));
     for namespace in &watched {
         assert_counts_an_exit(&pod, namespace);
         namespace.wait_for("events", |events| {
-            events["items"].as_array().unwrap().iter().any(|event| event["reason"] == "ContainerExited")
+            events["items"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .any(|event| event["reason"] == "ContainerExited")
         });
     }
     // Pods, Events, Jobs and ReplicaSets, in each.
@@ -61,7 +83,8 @@ fn roles_in_two_namespaces_are_enough_for_every_feature_under_any_uid() {
 
 #[test]
 fn an_upgrade_mends_an_install_with_the_wrong_image() {
-    let release = Release::install(json!({"image": {"registry": REGISTRY, "repository": "misspelt"}}));
+    let release =
+        Release::install(json!({"image": {"registry": REGISTRY, "repository": "misspelt"}}));
     release.home.wait_for(&replica(0), |pod| {
         let reason = &pod["status"]["containerStatuses"][0]["state"]["waiting"]["reason"];
         reason == "ErrImagePull" || reason == "ImagePullBackOff"
@@ -81,7 +104,10 @@ impl Drop for Applied<'_> {
 
 /// Copies the base and names the image in it, as the manual says to.
 fn copy_manifests(folder: &Path) {
-    for entry in std::fs::read_dir(project("deploy/manifests/base")).unwrap().map(Result::unwrap) {
+    for entry in std::fs::read_dir(project("deploy/manifests/base"))
+        .unwrap()
+        .map(Result::unwrap)
+    {
         let text = std::fs::read_to_string(entry.path()).unwrap();
         let text = text.replace("newName: ", &format!("newName: {REGISTRY}/"));
         std::fs::write(folder.join(entry.file_name()), text).unwrap();
@@ -99,7 +125,18 @@ fn the_plain_manifests_give_a_working_exporter() {
     kubectl(&["apply", "-k", applied.0]);
 
     let pod = eventually(PATIENCE, || {
-        try_kubectl(&["-n", NAME, "wait", "--for=condition=Ready", &replica(0), "-o", "json"])
+        try_kubectl(&[
+            "-n",
+            NAME,
+            "wait",
+            "--for=condition=Ready",
+            &replica(0),
+            "-o",
+            "json",
+        ])
     });
-    assert_counts_an_exit(&serde_json::from_str(&pod).unwrap(), &Namespace::create("anywhere"));
+    assert_counts_an_exit(
+        &serde_json::from_str(&pod).unwrap(),
+        &Namespace::create("anywhere"),
+    );
 }

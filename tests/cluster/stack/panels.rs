@@ -18,13 +18,23 @@ const WORKLOAD: &str = "everything";
 /// Every selector of every query has this matcher.
 const CLUSTER: &str = r#"cluster=~"$cluster""#;
 /// A query that holds one of these gives 0 for a healthy exporter.
-const FAULTS: [&str; 6] = ["1 - ", "watch_errors", "relists", "unreadable", "dropped_", "folded"];
+const FAULTS: [&str; 6] = [
+    "1 - ",
+    "watch_errors",
+    "relists",
+    "unreadable",
+    "dropped_",
+    "folded",
+];
 
 fn live_every_lifecycle(namespace: &Namespace) {
-    let pulling =
-        |image: &str| once(with(container("sleep 1"), json!({"image": format!("localhost:5000/{image}")})));
-    let stopping =
-        |script: &str| json!({"containers": [container(script)], "terminationGracePeriodSeconds": 3});
+    let pulling = |image: &str| {
+        once(with(
+            container("sleep 1"),
+            json!({"image": format!("localhost:5000/{image}")}),
+        ))
+    };
+    let stopping = |script: &str| json!({"containers": [container(script)], "terminationGracePeriodSeconds": 3});
     let specs = [
         ("crashes", crashing(1, 3)),
         ("oom", once(glutton())),
@@ -51,38 +61,77 @@ fn live_every_lifecycle(namespace: &Namespace) {
     ]);
     namespace.kubectl(&["delete", "--wait=false", "pod", "deaf", "stuck"]);
 
-    let body = json!({"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": "evicted"}});
+    let body =
+        json!({"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": "evicted"}});
     let eviction = temporary_file(&body.to_string());
-    let path = format!("/api/v1/namespaces/{}/pods/evicted/eviction", namespace.name);
-    kubectl(&["create", "--raw", &path, "-f", eviction.path().to_str().unwrap()]);
+    let path = format!(
+        "/api/v1/namespaces/{}/pods/evicted/eviction",
+        namespace.name
+    );
+    kubectl(&[
+        "create",
+        "--raw",
+        &path,
+        "-f",
+        eviction.path().to_str().unwrap(),
+    ]);
 }
 
 /// Many panels fall back to 0, so only a value above that shows that the query found its series.
 fn has_data(prometheus: &Prometheus, view: &View, query: &Query) -> Result<(), String> {
     let text = view.fill(&query.template);
     let values = match query.instant {
-        true => prometheus.query(&text)?.iter().map(|series| number(&series["value"])).collect(),
+        true => prometheus
+            .query(&text)?
+            .iter()
+            .map(|series| number(&series["value"]))
+            .collect(),
         false => prometheus.history(&text)?,
     };
     let may_be_zero =
         query.template.contains("_exporter_") && FAULTS.iter().any(|fault| text.contains(fault));
-    let shown = values.iter().any(|value| value.is_finite() && (*value > 0.0 || may_be_zero));
-    if shown { Ok(()) } else { Err(format!("gives {values:?}")) }
+    let shown = values
+        .iter()
+        .any(|value| value.is_finite() && (*value > 0.0 || may_be_zero));
+    if shown {
+        Ok(())
+    } else {
+        Err(format!("gives {values:?}"))
+    }
 }
 
 fn equals_one_replica(prometheus: &Prometheus, view: &View, query: &Query) -> Result<(), String> {
     // Replicas are scraped at different moments, so their rates agree only over many scrapes.
-    let view = View { rate_interval: "1h", ..*view };
+    let view = View {
+        rate_interval: "1h",
+        ..*view
+    };
     let values = |template: &str| -> Result<BTreeMap<String, f64>, String> {
         let pair = |series: &Value| (series["metric"].to_string(), number(&series["value"]));
-        Ok(prometheus.query(&view.fill(template))?.iter().map(pair).collect())
+        Ok(prometheus
+            .query(&view.fill(template))?
+            .iter()
+            .map(pair)
+            .collect())
     };
-    assert!(query.template.contains(CLUSTER), "this query ignores the cluster variable");
-    let alone = |ordinal| values(&query.template.replace(CLUSTER, &format!("exporter_replica='{ordinal}'")));
+    assert!(
+        query.template.contains(CLUSTER),
+        "this query ignores the cluster variable"
+    );
+    let alone = |ordinal| {
+        values(
+            &query
+                .template
+                .replace(CLUSTER, &format!("exporter_replica='{ordinal}'")),
+        )
+    };
     let (both, replicas) = (values(&query.template)?, [alone(0)?, alone(1)?]);
     // Either will do: each times a deletion from when it saw it, so their durations can differ.
     let shown_by_one = |(labels, value): (&String, &f64)| {
-        replicas.iter().filter_map(|one| one.get(labels)).any(|one| (value - one).abs() <= one * 0.05)
+        replicas
+            .iter()
+            .filter_map(|one| one.get(labels))
+            .any(|one| (value - one).abs() <= one * 0.05)
     };
     if !both.is_empty() && both.iter().all(shown_by_one) {
         return Ok(());
@@ -96,11 +145,15 @@ fn each_passes(mut queries: Vec<&Query>, check: impl Fn(&Query) -> Result<(), St
     eventually(PATIENCE, || {
         let mut faults = Vec::new();
         queries.retain(|query| {
-            let fault =
-                check(query).map_err(|fault| format!("{}, {}: {fault}", query.dashboard, query.title));
+            let fault = check(query)
+                .map_err(|fault| format!("{}, {}: {fault}", query.dashboard, query.title));
             fault.map_err(|fault| faults.push(fault)).is_err()
         });
-        if faults.is_empty() { Ok(()) } else { Err(faults.join("\n")) }
+        if faults.is_empty() {
+            Ok(())
+        } else {
+            Err(faults.join("\n"))
+        }
     });
 }
 
@@ -119,23 +172,51 @@ fn every_dashboard_query_returns_data_and_one_replicas_numbers() {
 
     live_every_lifecycle(&shop);
     // These come last. Waiting for them spares the machine a few rounds of every query.
-    prometheus.reaches(r#"sum(kube_lifecycle_container_exits_total{cause=~"oom|grace_expired"})"#, 4.0);
+    prometheus.reaches(
+        r#"sum(kube_lifecycle_container_exits_total{cause=~"oom|grace_expired"})"#,
+        4.0,
+    );
 
     let dashboards = Dashboard::all();
     let queries: Vec<_> = dashboards.iter().flat_map(Dashboard::queries).collect();
-    assert!(dashboards.len() >= 5 && dashboards.iter().all(|dashboard| !dashboard.queries().is_empty()));
-    let view = View { namespace: &shop.name, workload: WORKLOAD, ..View::ALL };
-    each_passes(queries.iter().collect(), |query| has_data(&prometheus, &view, query));
+    assert!(
+        dashboards.len() >= 5
+            && dashboards
+                .iter()
+                .all(|dashboard| !dashboard.queries().is_empty())
+    );
+    let view = View {
+        namespace: &shop.name,
+        workload: WORKLOAD,
+        ..View::ALL
+    };
+    each_passes(queries.iter().collect(), |query| {
+        has_data(&prometheus, &view, query)
+    });
     // The exporter's own dashboard is meant to show each replica.
     let of_workloads = queries.iter().filter(|query| query.dashboard != "exporter");
-    each_passes(of_workloads.collect(), |query| equals_one_replica(&prometheus, &view, query));
+    each_passes(of_workloads.collect(), |query| {
+        equals_one_replica(&prometheus, &view, query)
+    });
 
     let choices = json!({"cluster": ["east"], "namespace": [shop.name], "workload": [WORKLOAD]});
-    for Variable { selector, label, .. } in
-        dashboards.iter().flat_map(|dashboard| variables(&dashboard.model))
+    for Variable {
+        selector, label, ..
+    } in dashboards
+        .iter()
+        .flat_map(|dashboard| variables(&dashboard.model))
     {
-        let values = prometheus.api(&format!("label/{label}/values"), &[("match[]", &view.fill(selector))]);
+        let values = prometheus.api(
+            &format!("label/{label}/values"),
+            &[("match[]", &view.fill(selector))],
+        );
         assert_eq!(values.unwrap(), choices[label], "the choices for {label}");
     }
-    shop.kubectl(&["patch", "pod/stuck", "--type=merge", "-p", r#"{"metadata": {"finalizers": null}}"#]);
+    shop.kubectl(&[
+        "patch",
+        "pod/stuck",
+        "--type=merge",
+        "-p",
+        r#"{"metadata": {"finalizers": null}}"#,
+    ]);
 }

@@ -22,11 +22,18 @@ impl Server {
     pub fn start(command: &mut Command, configuration: &Value) -> Self {
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join("config.yaml"), configuration.to_string()).unwrap();
-        command.current_dir(&folder).args(["--config.file=config.yaml", "--web.listen-address=127.0.0.1:0"]);
+        command.current_dir(&folder).args([
+            "--config.file=config.yaml",
+            "--web.listen-address=127.0.0.1:0",
+        ]);
         let process = Process::spawn(command);
         let line = process.stderr.wait_for(r#"msg="Listening on""#);
         let address = line.rsplit_once("address=").unwrap().1.to_owned();
-        Self { _process: process, _folder: folder, address }
+        Self {
+            _process: process,
+            _folder: folder,
+            address,
+        }
     }
 }
 
@@ -46,15 +53,28 @@ impl Prometheus {
         // An alert that fires before Alertmanager is discovered is sent again after this delay.
         let flags = ["--storage.tsdb.path=data", "--rules.alert.resend-delay=2s"];
         let server = Server::start(Command::new("prometheus").args(flags), &configuration);
-        Self { server, started: Timestamp::now() }
+        Self {
+            server,
+            started: Timestamp::now(),
+        }
     }
 
     /// The `data` of an answer from the HTTP API.
     pub fn api(&self, path: &str, parameters: &[(&str, &str)]) -> Result<Value, String> {
-        let escape = |text: &str| text.bytes().map(|byte| format!("%{byte:02X}")).collect::<String>();
-        let pairs: Vec<_> =
-            parameters.iter().map(|(key, value)| format!("{key}={}", escape(value))).collect();
-        let url = format!("http://{}/api/v1/{path}?{}", self.server.address, pairs.join("&"));
+        let escape = |text: &str| {
+            text.bytes()
+                .map(|byte| format!("%{byte:02X}"))
+                .collect::<String>()
+        };
+        let pairs: Vec<_> = parameters
+            .iter()
+            .map(|(key, value)| format!("{key}={}", escape(value)))
+            .collect();
+        let url = format!(
+            "http://{}/api/v1/{path}?{}",
+            self.server.address,
+            pairs.join("&")
+        );
         let reply = http_get(&url, &[])?;
         if reply.status != 200 {
             return Err(format!("{parameters:?}: {}", reply.text()));
@@ -64,16 +84,27 @@ impl Prometheus {
 
     /// The series of an instant query, each with its `metric` and its `value`.
     pub fn query(&self, query: &str) -> Result<Vec<Value>, String> {
-        Ok(self.api("query", &[("query", query)])?["result"].as_array().unwrap().clone())
+        Ok(self.api("query", &[("query", query)])?["result"]
+            .as_array()
+            .unwrap()
+            .clone())
     }
 
     /// Every value of every series of a range query, from the server's start until now.
     pub fn history(&self, query: &str) -> Result<Vec<f64>, String> {
         let (start, end) = (self.started.to_string(), Timestamp::now().to_string());
-        let parameters = [("query", query), ("start", &start), ("end", &end), ("step", INTERVAL)];
+        let parameters = [
+            ("query", query),
+            ("start", &start),
+            ("end", &end),
+            ("step", INTERVAL),
+        ];
         let data = self.api("query_range", &parameters)?;
         let series = data["result"].as_array().unwrap().iter();
-        Ok(series.flat_map(|series| series["values"].as_array().unwrap()).map(number).collect())
+        Ok(series
+            .flat_map(|series| series["values"].as_array().unwrap())
+            .map(number)
+            .collect())
     }
 
     /// Waits until a query gives one value, within 5% of `expected`.
@@ -99,11 +130,22 @@ impl Prometheus {
         for _ in 0..2 {
             let since = Timestamp::now();
             eventually(PATIENCE, || {
-                let groups = self.api("rules", &[])?["groups"].as_array().unwrap().clone();
-                let mut rules = groups.iter().flat_map(|group| group["rules"].as_array().unwrap()).peekable();
+                let groups = self.api("rules", &[])?["groups"]
+                    .as_array()
+                    .unwrap()
+                    .clone();
+                let mut rules = groups
+                    .iter()
+                    .flat_map(|group| group["rules"].as_array().unwrap())
+                    .peekable();
                 assert!(rules.peek().is_some(), "no rules are loaded");
-                let time =
-                    |rule: &Value| rule["lastEvaluation"].as_str().unwrap().parse::<Timestamp>().unwrap();
+                let time = |rule: &Value| {
+                    rule["lastEvaluation"]
+                        .as_str()
+                        .unwrap()
+                        .parse::<Timestamp>()
+                        .unwrap()
+                };
                 let behind = rules.find(|rule| rule["health"] != "ok" || time(rule) < since);
                 behind.map_or(Ok(()), |rule| Err(format!("not evaluated: {rule}")))
             });

@@ -23,9 +23,18 @@ impl Release {
     pub fn install(values: Value) -> Self {
         publish_exporter_image();
         let home = Namespace::create("exporter");
-        kubectl(&["label", "namespace", &home.name, "pod-security.kubernetes.io/enforce=restricted"]);
-        let defaults = json!({"image": {"registry": REGISTRY}, "serviceMonitor": {"interval": INTERVAL}});
-        let release = Self { home, values: with(defaults, values) };
+        kubectl(&[
+            "label",
+            "namespace",
+            &home.name,
+            "pod-security.kubernetes.io/enforce=restricted",
+        ]);
+        let defaults =
+            json!({"image": {"registry": REGISTRY}, "serviceMonitor": {"interval": INTERVAL}});
+        let release = Self {
+            home,
+            values: with(defaults, values),
+        };
         release.helm(&["install"]);
         release
     }
@@ -38,14 +47,25 @@ impl Release {
     pub fn helm(&self, arguments: &[&str]) -> String {
         let values = temporary_file(&self.values.to_string());
         let mut command = self.helm_command();
-        command.args(arguments).arg(NAME).arg(project("deploy/chart")).arg("-f").arg(values.path());
+        command
+            .args(arguments)
+            .arg(NAME)
+            .arg(project("deploy/chart"))
+            .arg("-f")
+            .arg(values.path());
         output(&mut command).unwrap_or_else(|error| panic!("{error}"))
     }
 
     fn helm_command(&self) -> Command {
         let mut command = Command::new("helm");
-        command.arg("--kubeconfig").arg(kubeconfig()).args(["-n", &self.home.name]);
-        command.env("KUBECACHEDIR", crate::harness::directory().join("kubectl-cache"));
+        command
+            .arg("--kubeconfig")
+            .arg(kubeconfig())
+            .args(["-n", &self.home.name]);
+        command.env(
+            "KUBECACHEDIR",
+            crate::harness::directory().join("kubectl-cache"),
+        );
         command
     }
 
@@ -88,7 +108,10 @@ pub fn replica(ordinal: u8) -> String {
 /// Waits until an exporter pod's own `/metrics` meets `expected`; see [`Metrics::check`].
 #[track_caller]
 pub fn pod_reaches(pod: &Value, expected: &str) -> Metrics {
-    let url = format!("http://{}:8080/metrics", pod["status"]["podIP"].as_str().unwrap());
+    let url = format!(
+        "http://{}:8080/metrics",
+        pod["status"]["podIP"].as_str().unwrap()
+    );
     eventually(PATIENCE, || {
         let metrics = Metrics::parse(&http_get(&url, &[])?.text());
         metrics.check(expected).map(|()| metrics)

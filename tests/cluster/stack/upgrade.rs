@@ -17,20 +17,29 @@ fn fail(namespace: &Namespace, workload: &str, code: u8) {
     let name = format!("{workload}-{:x}", fastrand::u32(..));
     let containers =
         ["a", "b", "c"].map(|name| with(container(&format!("exit {code}")), json!({"name": name})));
-    let mut pod = pod(&name, json!({"containers": containers, "restartPolicy": "Never"}));
+    let mut pod = pod(
+        &name,
+        json!({"containers": containers, "restartPolicy": "Never"}),
+    );
     pod["metadata"]["generateName"] = format!("{workload}-").into();
     namespace.apply(&[pod]);
-    namespace.wait_for(&format!("pod/{name}"), |pod| pod["status"]["phase"] == "Failed");
+    namespace.wait_for(&format!("pod/{name}"), |pod| {
+        pod["status"]["phase"] == "Failed"
+    });
 }
 
 /// A finalizer keeps a stopped replica's name taken, and so holds the upgrade at that point.
 fn set_finalizers(release: &Release, ordinal: u8, finalizers: Value) {
     let patch = json!({"metadata": {"finalizers": finalizers}}).to_string();
-    release.home.kubectl(&["patch", &replica(ordinal), "--type=merge", "-p", &patch]);
+    release
+        .home
+        .kubectl(&["patch", &replica(ordinal), "--type=merge", "-p", &patch]);
 }
 
 fn while_replica_is_away(release: &Release, ordinal: u8, action: impl FnOnce()) {
-    release.home.wait_for(&replica(ordinal), |pod| pod["status"]["phase"] != "Running");
+    release
+        .home
+        .wait_for(&replica(ordinal), |pod| pod["status"]["phase"] != "Running");
     action();
     set_finalizers(release, ordinal, Value::Null);
 }
@@ -39,8 +48,17 @@ fn while_replica_is_away(release: &Release, ordinal: u8, action: impl FnOnce()) 
 fn the_overview_counts_each_exit_once_with_two_replicas_and_across_their_upgrade() {
     let shop = Namespace::create("upgrade");
     let runtime = Runtime::follow(&shop);
-    let exits = || runtime.runs().iter().filter(|run| run.exit_code.is_some()).count() as f64;
-    let waiting = with(container(POLITE), json!({"envFrom": [{"secretRef": {"name": "absent"}}]}));
+    let exits = || {
+        runtime
+            .runs()
+            .iter()
+            .filter(|run| run.exit_code.is_some())
+            .count() as f64
+    };
+    let waiting = with(
+        container(POLITE),
+        json!({"envFrom": [{"secretRef": {"name": "absent"}}]}),
+    );
     shop.apply(&[pod("waiting", json!({"containers": [waiting]}))]);
 
     let release = Release::install(json!({"namespaces": [shop.name], "replicas": 2}));
@@ -67,8 +85,13 @@ fn the_overview_counts_each_exit_once_with_two_replicas_and_across_their_upgrade
     assert_eq!(exits(), 12.0);
     prometheus.reaches(&panel("Exits"), 12.0);
     let counts = prometheus.history(&panel("Exits")).unwrap();
-    assert!(counts.is_sorted() && counts.last() <= Some(&12.0), "it dipped or overshot: {counts:?}");
-    let gauge =
-        prometheus.history(&format!("max({} and on (reason) {WAITING})", panel("Containers waiting")));
+    assert!(
+        counts.is_sorted() && counts.last() <= Some(&12.0),
+        "it dipped or overshot: {counts:?}"
+    );
+    let gauge = prometheus.history(&format!(
+        "max({} and on (reason) {WAITING})",
+        panel("Containers waiting")
+    ));
     assert_eq!(gauge.unwrap().into_iter().reduce(f64::max), Some(1.0));
 }

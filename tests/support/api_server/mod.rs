@@ -94,7 +94,10 @@ pub struct ApiServer {
 impl ApiServer {
     pub fn start() -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let server = Self { shared: Arc::default(), folder: tempfile::tempdir().unwrap() };
+        let server = Self {
+            shared: Arc::default(),
+            folder: tempfile::tempdir().unwrap(),
+        };
         server.state().version = 1;
         server.rotate_token("first");
         let kubeconfig = json!({
@@ -129,11 +132,15 @@ impl ApiServer {
 
     /// An exporter that is ready, and whose Pod watch is open.
     pub fn exporter(&self, arguments: &[&str]) -> Exporter {
-        let watches =
-            || self.requests(Verb::Watch, "pods").len() + self.requests(Verb::StreamingList, "pods").len();
+        let watches = || {
+            self.requests(Verb::Watch, "pods").len()
+                + self.requests(Verb::StreamingList, "pods").len()
+        };
         let before = watches();
         let exporter = Exporter::start(&mut self.command(arguments)).ready();
-        eventually(Duration::from_secs(60), || (watches() > before).then_some(()).ok_or("no watch".into()));
+        eventually(Duration::from_secs(60), || {
+            (watches() > before).then_some(()).ok_or("no watch".into())
+        });
         exporter
     }
 
@@ -152,7 +159,10 @@ impl ApiServer {
     fn write(&self, mut object: Value, deleted: bool) {
         let text = |value: &Value| value.as_str().unwrap().to_owned();
         let resource = text(&object["kind"]).to_lowercase() + "s";
-        let (namespace, name) = (text(&object["metadata"]["namespace"]), text(&object["metadata"]["name"]));
+        let (namespace, name) = (
+            text(&object["metadata"]["namespace"]),
+            text(&object["metadata"]["name"]),
+        );
         let mut state = self.state();
         state.version += 1;
         let (version, key) = (state.version, (resource.clone(), namespace.clone(), name));
@@ -162,15 +172,28 @@ impl ApiServer {
             state.objects.remove(&key);
             "DELETED"
         } else {
-            state.objects.insert(key, object.clone()).map_or("ADDED", |_| "MODIFIED")
+            state
+                .objects
+                .insert(key, object.clone())
+                .map_or("ADDED", |_| "MODIFIED")
         };
-        state.history.push_back(Arc::new(Change { version, resource, namespace, kind, object }));
+        state.history.push_back(Arc::new(Change {
+            version,
+            resource,
+            namespace,
+            kind,
+            object,
+        }));
         self.shared.changed.notify_all();
     }
 
     /// Each fault answers one request, in the order in which they were scripted.
     pub fn script(&self, verb: Verb, resource: &str, faults: impl IntoIterator<Item = Fault>) {
-        self.state().faults.extend(faults.into_iter().map(|fault| (verb, resource.to_owned(), fault)));
+        self.state().faults.extend(
+            faults
+                .into_iter()
+                .map(|fault| (verb, resource.to_owned(), fault)),
+        );
     }
 
     /// Ends the open watches properly, as their timeout would.
@@ -198,7 +221,9 @@ impl ApiServer {
     /// Makes changes that no watch will ever show.
     pub fn gap(&self, changes: impl FnOnce()) {
         let resources = ["pods", "events"];
-        resources.iter().for_each(|resource| self.refuse(resource, 503));
+        resources
+            .iter()
+            .for_each(|resource| self.refuse(resource, 503));
         changes();
         self.state().version += 1;
         self.compact();
@@ -222,9 +247,11 @@ impl ApiServer {
     /// Waits until every scripted fault has been served.
     #[track_caller]
     pub fn await_faults(&self) {
-        eventually(Duration::from_secs(60), || match self.state().faults.as_slice() {
-            [] => Ok(()),
-            left => Err(format!("never asked for: {left:?}")),
+        eventually(Duration::from_secs(60), || {
+            match self.state().faults.as_slice() {
+                [] => Ok(()),
+                left => Err(format!("never asked for: {left:?}")),
+            }
         });
     }
 }

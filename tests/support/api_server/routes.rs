@@ -24,7 +24,9 @@ pub fn serve(shared: &Shared, stream: TcpStream) -> io::Result<()> {
     let mut input = BufReader::new(stream.try_clone()?);
     let head = request_head(&mut input);
     let words: Vec<_> = head.first().map_or("", String::as_str).split(' ').collect();
-    let [method, target, _] = words[..] else { return Ok(()) };
+    let [method, target, _] = words[..] else {
+        return Ok(());
+    };
     let (path, query) = target.split_once('?').unwrap_or((target, ""));
     let mut call = Call {
         shared,
@@ -45,8 +47,14 @@ pub fn serve(shared: &Shared, stream: TcpStream) -> io::Result<()> {
         target: target.to_owned(),
         time: Instant::now(),
     });
-    let authorized = head.iter().any(|line| line.ends_with(&format!("Bearer {}", state.token)));
-    let refusal = if authorized { state.refused.get(&call.resource).copied() } else { Some(401) };
+    let authorized = head
+        .iter()
+        .any(|line| line.ends_with(&format!("Bearer {}", state.token)));
+    let refusal = if authorized {
+        state.refused.get(&call.resource).copied()
+    } else {
+        Some(401)
+    };
     let fault = refusal.map(Fault::Status).or_else(|| {
         let next = state
             .faults
@@ -66,9 +74,10 @@ pub fn serve(shared: &Shared, stream: TcpStream) -> io::Result<()> {
         }
         (Some(Fault::InStream(code)), _) => call.whole(200, "", &event("ERROR", &status(code))),
         (Some(Fault::Body(text)), _) => call.whole(200, "", &text),
-        (Some(Fault::Silence), _) => {
-            call.head(200, "").and_then(|()| io::copy(&mut input, &mut io::sink())).map(drop)
-        }
+        (Some(Fault::Silence), _) => call
+            .head(200, "")
+            .and_then(|()| io::copy(&mut input, &mut io::sink()))
+            .map(drop),
         (Some(Fault::Hang), _) => io::copy(&mut input, &mut io::sink()).map(drop),
         (_, Verb::Write) => call.whole(405, "", &status(405)),
         (_, Verb::List | Verb::Continue) => call.list(),
@@ -86,7 +95,9 @@ fn event(kind: &str, object: &str) -> String {
 
 impl Call<'_> {
     fn parameter(&self, name: &str) -> Option<&str> {
-        self.query.split('&').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))
+        self.query
+            .split('&')
+            .find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))
     }
 
     fn verb(&self, method: &str) -> Verb {
@@ -101,18 +112,30 @@ impl Call<'_> {
     }
 
     fn covers(&self, resource: &str, namespace: &str) -> bool {
-        resource == self.resource && self.namespace.as_ref().is_none_or(|wanted| wanted == namespace)
+        resource == self.resource
+            && self
+                .namespace
+                .as_ref()
+                .is_none_or(|wanted| wanted == namespace)
     }
 
     fn objects(&self, state: &State) -> Objects {
-        let covered =
-            state.objects.iter().filter(|((resource, namespace, _), _)| self.covers(resource, namespace));
+        let covered = state
+            .objects
+            .iter()
+            .filter(|((resource, namespace, _), _)| self.covers(resource, namespace));
         covered.map(|(_, object)| object.clone()).collect()
     }
 
     fn head(&mut self, code: u16, headers: &str) -> io::Result<()> {
-        write!(self.out, "HTTP/1.1 {code} X\r\n{headers}Content-Type: application/json\r\n")?;
-        write!(self.out, "Transfer-Encoding: chunked\r\nConnection: close\r\n\r\n")?;
+        write!(
+            self.out,
+            "HTTP/1.1 {code} X\r\n{headers}Content-Type: application/json\r\n"
+        )?;
+        write!(
+            self.out,
+            "Transfer-Encoding: chunked\r\nConnection: close\r\n\r\n"
+        )?;
         self.out.flush()
     }
 
@@ -134,7 +157,10 @@ impl Call<'_> {
 
     fn list(&mut self) -> io::Result<()> {
         let mut state = self.shared.state.lock().unwrap();
-        let (id, start) = match self.parameter("continue").and_then(|token| token.split_once('-')) {
+        let (id, start) = match self
+            .parameter("continue")
+            .and_then(|token| token.split_once('-'))
+        {
             Some((id, start)) => (id.parse().unwrap(), start.parse().unwrap()),
             None => {
                 let id = state.lists.last_key_value().map_or(0, |(id, _)| id + 1);
@@ -145,10 +171,14 @@ impl Call<'_> {
         };
         let (version, objects) = state.lists[&id].clone();
         drop(state);
-        let end = self
-            .parameter("limit")
-            .map_or(objects.len(), |limit| objects.len().min(start + limit.parse::<usize>().unwrap()));
-        let token = if end < objects.len() { format!("{id}-{end}") } else { String::new() };
+        let end = self.parameter("limit").map_or(objects.len(), |limit| {
+            objects.len().min(start + limit.parse::<usize>().unwrap())
+        });
+        let token = if end < objects.len() {
+            format!("{id}-{end}")
+        } else {
+            String::new()
+        };
         let metadata = json!({"resourceVersion": version.to_string(), "continue": token});
         let items = objects[start..end].join(",");
         self.whole(
@@ -161,12 +191,15 @@ impl Call<'_> {
     }
 
     fn watch(&mut self, verb: Verb, generation: u64) -> io::Result<()> {
-        let deadline =
-            Instant::now() + Duration::from_secs(self.parameter("timeoutSeconds").unwrap().parse().unwrap());
+        let deadline = Instant::now()
+            + Duration::from_secs(self.parameter("timeoutSeconds").unwrap().parse().unwrap());
         let state = self.shared.state.lock().unwrap();
         let (mut version, initial) = match verb {
             Verb::StreamingList => (state.version, Some(self.objects(&state))),
-            _ => (self.parameter("resourceVersion").unwrap().parse().unwrap(), None),
+            _ => (
+                self.parameter("resourceVersion").unwrap().parse().unwrap(),
+                None,
+            ),
         };
         let expired = version < state.compacted;
         drop(state);
@@ -175,7 +208,9 @@ impl Call<'_> {
         }
         self.head(200, "")?;
         if let Some(objects) = initial {
-            objects.iter().try_for_each(|object| self.chunk(&event("ADDED", object)))?;
+            objects
+                .iter()
+                .try_for_each(|object| self.chunk(&event("ADDED", object)))?;
             let metadata = json!({"resourceVersion": version.to_string(), "annotations": {"k8s.io/initial-events-end": "true"}});
             self.chunk(&event(
                 "BOOKMARK",
@@ -187,7 +222,9 @@ impl Call<'_> {
             let Some(changes) = self.changes_after(&mut version, generation, deadline) else {
                 return self.chunk("");
             };
-            changes.iter().try_for_each(|change| self.chunk(&event(change.kind, &change.object)))?;
+            changes
+                .iter()
+                .try_for_each(|change| self.chunk(&event(change.kind, &change.object)))?;
         }
     }
 
@@ -199,7 +236,8 @@ impl Call<'_> {
         deadline: Instant,
     ) -> Option<Vec<Arc<Change>>> {
         let patience = deadline.checked_duration_since(Instant::now())?;
-        let is_still = |state: &mut State| state.version == *version && state.generation == generation;
+        let is_still =
+            |state: &mut State| state.version == *version && state.generation == generation;
         let (state, _) = self
             .shared
             .changed
@@ -208,8 +246,16 @@ impl Call<'_> {
         if state.generation != generation {
             return None;
         }
-        let news = state.history.range(state.history.partition_point(|change| change.version <= *version)..);
+        let news = state.history.range(
+            state
+                .history
+                .partition_point(|change| change.version <= *version)..,
+        );
         *version = state.version;
-        Some(news.filter(|change| self.covers(&change.resource, &change.namespace)).cloned().collect())
+        Some(
+            news.filter(|change| self.covers(&change.resource, &change.namespace))
+                .cloned()
+                .collect(),
+        )
     }
 }
