@@ -1,39 +1,29 @@
 //! The counting rules: observations in, transitions out. No IO, no async, and no clock.
 
-mod cause;
-mod container_id;
-mod event_join;
-mod event_message;
+mod base;
+mod events;
+mod naming;
 mod observation;
-mod owners;
-mod recent;
-mod record;
-mod runs;
-mod startup;
-mod store;
-mod termination;
+mod pod;
 #[cfg(test)]
 pub mod tests;
-mod text;
-mod time;
 mod tracker;
 mod transition;
-mod watches;
-mod workload;
 
-pub use cause::Cause;
-pub use container_id::ContainerId;
-pub use event_message::Fact;
+pub use base::recent::Recent;
+pub use base::text::{Text, clip, fingerprint};
+pub use base::time::Time;
+pub use events::message::Fact;
+pub use events::pull_failure::PullFailure;
+pub use naming::workload::{DEFAULT_WORKLOAD_LABELS, Workload, cronjob_of};
 pub use observation::{
     Condition, Container, ContainerKind, Deletion, Observation, Owner, Phase, Pod, PodEvent,
     Resource, RestartPolicy, Sighting, State, Terminated, WatchSignal,
 };
-pub use recent::Recent;
-pub use record::{Progress, Record};
-pub use text::{Text, clip, fingerprint};
-pub use time::Time;
+pub use pod::cause::Cause;
+pub use pod::container_id::ContainerId;
+pub use pod::record::{Progress, Record};
 pub use tracker::{Options, Tracker};
 pub use transition::{
     Change, ContainerInfo, Exit, Outcome, PodInfo, Pull, StartupPhase, Transition, is_trouble,
 };
-pub use workload::{DEFAULT_WORKLOAD_LABELS, Workload, cronjob_of};

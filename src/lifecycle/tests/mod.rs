@@ -6,5 +6,6 @@ mod histories;
 mod messages;
 mod naming;
 mod pods;
+mod pull_failures;
 mod runs;
 pub mod story;

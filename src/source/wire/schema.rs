@@ -75,10 +75,19 @@ lenient! {
         "name" => name: Text,
         "image" => image: Text,
         "restartPolicy" => restart_policy: Text,
+        "restartPolicyRules" => restart_rules: Vec<RestartRule>,
+    }
+    RestartRule {
+        "exitCodes" => exit_codes: ExitCodes,
+    }
+    ExitCodes {
+        "operator" => operator: Text,
+        "values" => values: Vec<i32>,
     }
     Status {
         "phase" => phase: Text,
         "reason" => reason: Text,
+        "message" => message: String,
         "startTime" => start_time: Stamp,
         "conditions" => conditions: Vec<Condition>,
         "initContainerStatuses" => init: Vec<ContainerStatus>,
@@ -89,6 +98,7 @@ lenient! {
         "type" => type_: Text,
         "status" => status: Text,
         "reason" => reason: Text,
+        "message" => message: String,
         "lastTransitionTime" => since: Stamp,
     }
     ContainerStatus {
@@ -96,13 +106,18 @@ lenient! {
         "image" => image: Text,
         "containerID" => id: Text,
         "restartCount" => restart_count: i32,
+        "ready" => ready: bool,
         "state" => state: State,
         "lastState" => last: State,
     }
     State {
-        "waiting" => waiting: Option<Details>,
+        "waiting" => waiting: Option<Waiting>,
         "running" => running: Option<Details>,
         "terminated" => terminated: Option<Details>,
+    }
+    Waiting {
+        "reason" => reason: Text,
+        "message" => message: String,
     }
     Details {
         "containerID" => id: Text,

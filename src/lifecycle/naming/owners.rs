@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use super::transition::Arrival;
-use super::{Owner, Pod, Recent, Resource, Text, Time, fingerprint};
+use crate::lifecycle::transition::Arrival;
+use crate::lifecycle::{Owner, Pod, Recent, Resource, Text, Time, fingerprint};
 
 const WAIT_SECONDS: i64 = 5;
 const MOST_WAITING: usize = 2_000;

@@ -1,14 +1,17 @@
 //! Compares each observation with what is known, and reports the difference as transitions.
 
+pub(super) mod store;
+pub(super) mod watches;
+
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::event_join::{EventJoin, Sighted};
-use super::owners::{Owners, Version, resource_of};
-use super::store::{self, Pools, Store};
-use super::transition::{Arrival, Emitter};
-use super::watches::Watches;
-use super::{
+use crate::lifecycle::events::join::{EventJoin, Sighted};
+use crate::lifecycle::naming::owners::{Owners, Version, resource_of};
+use crate::lifecycle::tracker::store::{Pools, Store};
+use crate::lifecycle::tracker::watches::Watches;
+use crate::lifecycle::transition::{Arrival, Emitter};
+use crate::lifecycle::{
     Change, Observation, Pod, PodEvent, PodInfo, Recent, Record, Resource, Sighting, Text, Time,
     Transition, WatchSignal, Workload, fingerprint,
 };

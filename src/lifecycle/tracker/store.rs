@@ -10,8 +10,8 @@ use std::sync::Arc;
 use kube::runtime::reflector::{self, Lookup, ObjectRef, store::Writer};
 use kube::runtime::watcher::Event;
 
-use super::text::Pool;
-use super::{Container, ContainerInfo, PodInfo, Record, Text, Workload, fingerprint};
+use crate::lifecycle::base::text::Pool;
+use crate::lifecycle::{Container, ContainerInfo, PodInfo, Record, Text, Workload, fingerprint};
 
 /// A static pod is known by its hash, since its mirror's UID changes while it runs on.
 pub fn key<'a>(

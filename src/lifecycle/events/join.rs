@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::store::{Store, name_key};
-use super::transition::{Arrival, Emitter};
-use super::watches::Watches;
-use super::{
+use crate::lifecycle::tracker::store::{Store, name_key};
+use crate::lifecycle::tracker::watches::Watches;
+use crate::lifecycle::transition::{Arrival, Emitter};
+use crate::lifecycle::{
     Change, ContainerInfo, Fact, PodEvent, PodInfo, Pull, Recent, Record, Resource, Time,
     Transition, Workload,
 };

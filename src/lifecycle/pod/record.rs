@@ -3,14 +3,14 @@
 use std::num::NonZeroU64;
 use std::sync::Arc;
 
-use super::cause::{Circumstances, Since};
-use super::event_join::EventCounts;
-use super::runs::Runs;
-use super::startup::Startup;
-use super::store::Pools;
-use super::termination::{Blocker, Termination};
-use super::transition::{Emitter, Outcome};
-use super::{
+use crate::lifecycle::events::join::EventCounts;
+use crate::lifecycle::pod::cause::{Circumstances, Since};
+use crate::lifecycle::pod::runs::Runs;
+use crate::lifecycle::pod::startup::Startup;
+use crate::lifecycle::pod::termination::{Blocker, Termination};
+use crate::lifecycle::tracker::store::Pools;
+use crate::lifecycle::transition::{Emitter, Outcome};
+use crate::lifecycle::{
     Cause, Change, Condition, ContainerInfo, ContainerKind, Fact, Phase, Pod, PodEvent, PodInfo,
     RestartPolicy, StartupPhase, State, Text, Time,
 };
@@ -18,13 +18,13 @@ use super::{
 #[derive(Debug, Clone)]
 pub struct Record {
     pub info: Arc<PodInfo>,
-    pub(super) created: Option<Time>,
-    pub(super) version: Option<NonZeroU64>,
+    pub(in crate::lifecycle) created: Option<Time>,
+    pub(in crate::lifecycle) version: Option<NonZeroU64>,
     /// The list during or after which it was last seen.
-    pub(super) epoch: u32,
+    pub(in crate::lifecycle) epoch: u32,
     /// When a static pod lost its mirror. Its containers may well run on.
-    pub(super) mirror_gone: Option<Time>,
-    pub(super) events: EventCounts,
+    pub(in crate::lifecycle) mirror_gone: Option<Time>,
+    pub(in crate::lifecycle) events: EventCounts,
     containers: Box<[Runs]>,
     startup: Startup,
     termination: Option<Box<Termination>>,
@@ -43,7 +43,7 @@ pub enum Progress {
 }
 
 impl Record {
-    pub(super) fn new(info: Arc<PodInfo>, created: Option<Time>) -> Self {
+    pub(in crate::lifecycle) fn new(info: Arc<PodInfo>, created: Option<Time>) -> Self {
         Self {
             info,
             created,
@@ -93,7 +93,7 @@ impl Record {
     }
 
     /// Takes on the containers that are new: all at first, ephemeral ones later.
-    pub(super) fn add_containers(&mut self, pod: &Pod, pools: &mut Pools) {
+    pub(in crate::lifecycle) fn add_containers(&mut self, pod: &Pod, pools: &mut Pools) {
         let new = pod
             .containers
             .iter()
@@ -116,7 +116,12 @@ impl Record {
             .or_else(|| self.containers.iter().position(named))
     }
 
-    pub(super) fn observe(&mut self, pod: &Pod, pools: &mut Pools, emit: &mut Emitter) {
+    pub(in crate::lifecycle) fn observe(
+        &mut self,
+        pod: &Pod,
+        pools: &mut Pools,
+        emit: &mut Emitter,
+    ) {
         let was_terminating = self.termination.is_some();
         // A static pod fails when its node shuts down, and runs again after the reboot.
         if self.over && !pod.phase.is_over() {
@@ -253,7 +258,7 @@ impl Record {
     }
 
     /// Notes what an Event says about exits that are still to be seen.
-    pub(super) fn note(&mut self, event: &PodEvent, time: Time) {
+    pub(in crate::lifecycle) fn note(&mut self, event: &PodEvent, time: Time) {
         match event.fact {
             Fact::Evicted if self.stopped.is_none() => {
                 self.stopped = Some((Cause::Evicted, Since(event.first.or(Some(time)))));
@@ -273,7 +278,7 @@ impl Record {
 
     /// The pod is gone, and whatever still ran has ended. `replaced` is for a static pod
     /// whose manifest changed.
-    pub(super) fn end_runs(&mut self, replaced: bool, emit: &mut Emitter) {
+    pub(in crate::lifecycle) fn end_runs(&mut self, replaced: bool, emit: &mut Emitter) {
         let mut circumstances = self.remembered_circumstances();
         circumstances.shutdown = circumstances.shutdown.or(replaced.then_some(Since(None)));
         for runs in &mut self.containers {
@@ -281,7 +286,7 @@ impl Record {
         }
     }
 
-    pub(super) fn report_deleted(&self, emit: &mut Emitter) {
+    pub(in crate::lifecycle) fn report_deleted(&self, emit: &mut Emitter) {
         let (seconds, shutdown) = self
             .termination
             .as_ref()

@@ -1,8 +1,8 @@
 //! A pod's way from creation to its first Ready.
 
-use super::runs::Runs;
-use super::transition::Emitter;
-use super::{Change, Condition, ContainerKind, Pod, StartupPhase, Time};
+use crate::lifecycle::pod::runs::Runs;
+use crate::lifecycle::transition::Emitter;
+use crate::lifecycle::{Change, Condition, ContainerKind, Pod, StartupPhase, Time};
 
 /// A pod first seen Ready this many seconds after its start may have been Ready before.
 const LONGEST_PLAUSIBLE_READINESS: f64 = 600.0;

@@ -1,7 +1,7 @@
 //! Why a run ended.
 
-use super::event_message::Kill;
-use super::{ContainerKind, Terminated, Time};
+use crate::lifecycle::events::message::Kill;
+use crate::lifecycle::{ContainerKind, Terminated, Time};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Cause {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::num::NonZeroU64;
 
-use super::{PodEvent, Resource, Sighting, Text, Time, WatchSignal};
+use crate::lifecycle::{PodEvent, Resource, Sighting, Text, Time, WatchSignal};
 
 #[derive(Debug, Default)]
 pub struct Watch {

@@ -3,11 +3,11 @@
 use std::num::{NonZeroI32, NonZeroU64};
 use std::sync::Arc;
 
-use super::cause::{Circumstances, Evidence, classify};
-use super::event_message::Kill;
-use super::store::Pools;
-use super::transition::Emitter;
-use super::{
+use crate::lifecycle::events::message::Kill;
+use crate::lifecycle::pod::cause::{Circumstances, Evidence, classify};
+use crate::lifecycle::tracker::store::Pools;
+use crate::lifecycle::transition::Emitter;
+use crate::lifecycle::{
     Cause, Change, Container, ContainerId, ContainerInfo, Exit, State, Terminated, Text, Time,
 };
 
@@ -51,7 +51,7 @@ struct Identity {
 impl Identity {
     fn new(id: Option<&str>, time: Option<Time>) -> Self {
         Self {
-            id: id.and_then(|id| NonZeroU64::new(super::fingerprint(id))),
+            id: id.and_then(|id| NonZeroU64::new(crate::lifecycle::fingerprint(id))),
             time,
         }
     }

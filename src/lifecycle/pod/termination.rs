@@ -1,8 +1,8 @@
 //! A pod's way from the request to delete it until it is gone.
 
-use super::cause::Since;
-use super::transition::{Arrival, Emitter};
-use super::{Change, Deletion, Time};
+use crate::lifecycle::pod::cause::Since;
+use crate::lifecycle::transition::{Arrival, Emitter};
+use crate::lifecycle::{Change, Deletion, Time};
 
 /// The API rewrites a deletion as it proceeds, so this keeps what the first version said.
 #[derive(Debug, Clone)]

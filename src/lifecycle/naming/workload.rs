@@ -1,6 +1,6 @@
 //! Names the workload that a pod belongs to, so that series outlive pods.
 
-use super::{Owner, Pod, Text, Time};
+use crate::lifecycle::{Owner, Pod, Text, Time};
 
 /// Labels that batch systems put on their pods, most specific first.
 pub const DEFAULT_WORKLOAD_LABELS: [&str; 13] = [
@@ -34,7 +34,11 @@ impl std::fmt::Display for Workload {
 
 impl Workload {
     /// `controller` is what controls the pod's Job or ReplicaSet, where that is known.
-    pub(super) fn of(pod: &Pod, labels: &[String], controller: Option<&Owner>) -> Self {
+    pub(in crate::lifecycle) fn of(
+        pod: &Pod,
+        labels: &[String],
+        controller: Option<&Owner>,
+    ) -> Self {
         let (kind, name) = if let Some(name) = labels.iter().find_map(|key| from_label(pod, key)) {
             ("label", name)
         } else if pod.static_hash.is_some() {
@@ -66,7 +70,7 @@ impl Workload {
     }
 
     /// For an Event whose pod was never seen.
-    pub(super) fn unknown(namespace: Text) -> Self {
+    pub(in crate::lifecycle) fn unknown(namespace: Text) -> Self {
         Self {
             namespace,
             kind: "unknown".into(),

@@ -1,0 +1,4 @@
+//! Which workload a pod belongs to.
+
+pub mod owners;
+pub mod workload;
