@@ -1,6 +1,6 @@
 //! Checks `alerts/` and `dashboards/` with the tools of those who consume them.
 //!
-//! Needs `promtool`, `amtool`, and a `python3` that has `requirements.txt`.
+//! Needs `jsonnet`, `promtool`, `amtool`, and a `python3` that has `requirements.txt`.
 
 #[path = "../support/mod.rs"]
 mod support;
@@ -8,6 +8,7 @@ mod support;
 mod alerts;
 mod dashboards;
 mod files;
+mod mixin;
 mod queries;
 mod routing;
 mod scenario;
