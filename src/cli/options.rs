@@ -42,6 +42,7 @@ impl Cluster {
             resolve_owners,
             watch_timeout: self.watch_timeout,
             streaming_lists: self.streaming_lists,
+            resume: Default::default(),
         }
     }
 }

@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 use tokio::sync::mpsc;
 use tokio::time::{Interval, MissedTickBehavior};
 
-use crate::lifecycle::{self, Observation, Resource, Tracker, Transition};
+use crate::lifecycle::{self, Observation, Resource, Time, Tracker, Transition};
 use crate::metrics::Health;
-use crate::source::{self, Message, Sender};
+use crate::source::{self, Message, Positions, Sender};
 
 /// How many observations a source may be ahead of the counting.
 const BACKLOG: usize = 256;
@@ -17,6 +17,8 @@ const EVENTS_WAIT: Duration = Duration::from_secs(3);
 pub struct Engine {
     pub tracker: Tracker,
     pub health: Health,
+    /// Where each watch stood when it showed the tracker its last object.
+    pub positions: Positions,
     messages: mpsc::Receiver<Message>,
     ticks: Interval,
     pods_listed: Option<Instant>,
@@ -31,6 +33,7 @@ impl Engine {
             Self {
                 tracker: Tracker::new(options),
                 health,
+                positions: Positions::default(),
                 messages,
                 ticks,
                 pods_listed: None,
@@ -54,16 +57,17 @@ impl Engine {
             _ = self.ticks.tick() => return self.tracker.tick(source::now()),
         };
         match message {
-            Message::Observed(time, observation) => {
-                if let Observation::Watch {
-                    resource,
-                    scope,
-                    signal,
-                } = &observation
-                {
-                    self.health.signal(*resource, scope, *signal);
+            Message::Observed(time, observation) => return self.observe(time, observation),
+            Message::Advanced {
+                resource,
+                scope,
+                version,
+                observed,
+            } => {
+                self.positions.set(resource, scope, version);
+                if let Some((time, observation)) = observed {
+                    return self.observe(time, observation);
                 }
-                return self.tracker.observe(time, observation);
             }
             Message::Failed {
                 resource,
@@ -73,5 +77,17 @@ impl Engine {
             Message::Unreadable(resource) => self.health.skip(resource, 1),
         }
         Vec::new()
+    }
+
+    fn observe(&mut self, time: Time, observation: Observation) -> Vec<Transition> {
+        if let Observation::Watch {
+            resource,
+            scope,
+            signal,
+        } = &observation
+        {
+            self.health.signal(*resource, scope, *signal);
+        }
+        self.tracker.observe(time, observation)
     }
 }

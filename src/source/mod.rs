@@ -3,7 +3,10 @@
 pub mod cluster;
 pub mod demo;
 pub mod file;
+mod positions;
 mod wire;
+
+pub use positions::Positions;
 
 use crate::lifecycle::{Observation, Resource, Text, Time};
 
@@ -11,6 +14,14 @@ use crate::lifecycle::{Observation, Resource, Text, Time};
 #[derive(Debug)]
 pub enum Message {
     Observed(Time, Observation),
+    /// A watch has moved to `version`, or lost its place. What it saw on the way comes in the same
+    /// message, so that a saved position is never ahead of the saved state, nor behind it.
+    Advanced {
+        resource: Resource,
+        scope: Text,
+        version: Option<Text>,
+        observed: Option<(Time, Observation)>,
+    },
     /// A request of a watch failed, for a reason that is fit to show.
     Failed {
         resource: Resource,

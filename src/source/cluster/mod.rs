@@ -17,7 +17,7 @@ use tokio::sync::watch::channel;
 pub use connection::{Connection, Credentials};
 pub use pace::pause_after_traffic;
 
-use super::{Namespaces, Sender};
+use super::{Namespaces, Positions, Sender};
 use crate::lifecycle::Resource;
 use kinds::{Events, Jobs, Pods, ReplicaSets};
 use watch::Watch;
@@ -29,6 +29,8 @@ pub struct Options {
     /// How long one watch request lasts, and so how soon a silent one is noticed.
     pub watch_timeout: Duration,
     pub streaming_lists: bool,
+    /// Where to go on from. A watch with no position here begins with a list.
+    pub resume: Positions,
 }
 
 impl Options {

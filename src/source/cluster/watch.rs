@@ -99,7 +99,7 @@ impl Watch<'_> {
             "" => Api::<Slim<K>>::all(transport.client()),
             namespace => Api::namespaced(transport.client(), namespace),
         };
-        let mut events = pin!(watcher::watcher(api, self.config(K::RESOURCE, streaming)));
+        let mut events = pin!(watcher::watcher(api, self.config(streaming)));
         progress.listing = true;
         let mut stream_began = false;
         loop {
@@ -149,17 +149,15 @@ impl Watch<'_> {
         }
     }
 
-    fn config(&self, resource: Resource, streaming: bool) -> watcher::Config {
+    fn config(&self, streaming: bool) -> watcher::Config {
         let excluded = self
             .options
             .namespaces
             .except
             .iter()
             .filter(|_| self.scope.is_empty());
-        let fields: Vec<_> = (resource == Resource::Events)
-            .then(|| "involvedObject.kind=Pod".to_owned())
-            .into_iter()
-            .chain(excluded.map(|namespace| format!("metadata.namespace!={namespace}")))
+        let fields: Vec<_> = excluded
+            .map(|namespace| format!("metadata.namespace!={namespace}"))
             .collect();
         let config = watcher::Config {
             field_selector: (!fields.is_empty()).then(|| fields.join(",")),
