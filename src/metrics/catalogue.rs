@@ -1,37 +1,46 @@
-//! Every metric, declared once. The encoder and the reference in `docs/` both read this.
+//! Every metric about the cluster, declared once. The limits, the encoder, the stored state and
+//! the reference in `docs/` all read this.
+
+use strum::VariantArray;
+
+use super::spec::Combine::{Info, Max, Sum};
+use super::spec::Kind::{self, Counter, Gauge, Histogram};
+use super::spec::{Label, Limit, Rank, Scope, Spec};
 
 pub const PREFIX: &str = "kube_lifecycle_";
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Kind {
-    Counter,
-    Gauge,
-    /// With its upper bounds, in seconds.
-    Histogram(&'static [f64]),
-}
+const BLOCKED_BY: Label = Label::fixed("blocked_by");
+const CAUSE: Label = Label::fixed("cause").routine(&["completed", "shutdown"]);
+const EXIT_CODE: Label = Label::limited("exit_code", Limit::ExitCodes);
+const OUTCOME: Label = Label::fixed("outcome").routine(&["succeeded"]);
+const PHASE: Label = Label::fixed("phase");
+const REGISTRY: Label = Label::limited("registry", Limit::Registries);
+const UNREADY_REASON: Label = Label::fixed("reason").routine(&["starting", "gated"]);
+const WAITING_REASON: Label =
+    Label::limited("reason", Limit::Reasons).routine(&["ContainerCreating", "PodInitializing"]);
 
-#[derive(Debug)]
-pub struct Spec {
-    pub name: &'static str,
-    pub kind: Kind,
-    /// Beside those of the workload and the container.
-    pub labels: &'static [&'static str],
-    pub help: &'static str,
-}
-
+/// Makes the enum [`Metric`], with a [`Spec`] for each variant.
 macro_rules! catalogue {
-    ($(#[$doc:meta])* $group:ident, $prefix:literal { $($id:ident: $name:literal $kind:expr, $labels:expr, $help:literal;)* }) => {
-        $(#[$doc])*
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-        pub enum $group { $($id,)* }
+    ($($variant:ident {
+        name: $name:literal,
+        kind: $kind:expr, scope: $scope:ident, rank: $rank:ident,
+        labels: $labels:expr,
+        help: $help:literal,
+    })*) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, VariantArray)]
+        pub enum Metric { $($variant,)* }
 
-        impl $group {
-            pub const ALL: &[Self] = &[$(Self::$id,)*];
-
+        impl Metric {
             pub fn spec(self) -> &'static Spec {
-                use Kind::*;
                 match self {
-                    $(Self::$id => &Spec { name: concat!($prefix, $name), kind: $kind, labels: &$labels, help: $help },)*
+                    $(Self::$variant => const { &Spec {
+                        name: concat!("kube_lifecycle_", $name),
+                        kind: $kind,
+                        scope: Scope::$scope,
+                        rank: Rank::$rank,
+                        labels: &$labels,
+                        help: $help,
+                    } },)*
                 }
             }
         }
@@ -39,71 +48,233 @@ macro_rules! catalogue {
 }
 
 catalogue! {
-    /// A metric about workloads.
-    Metric, "kube_lifecycle_" {
-        Starts: "container_starts_total" Counter, [], "Container processes that began, restarts included";
-        Restarts: "container_restarts_total" Counter, [], "Runs that followed an earlier one in the same pod";
-        Exits: "container_exits_total" Counter, ["exit_code", "cause"], "Runs that ended, or failed to start";
-        OomKills: "container_oom_kills_total" Counter, [], "Runs that were reported OOMKilled";
-        RunDuration: "container_run_duration_seconds" Histogram(&[1., 10., 60., 600., 3600., 86400.]), [],
-            "Time from a run's start to its exit";
-        Waiting: "containers_waiting" Gauge, ["reason"], "Containers that are waiting now";
-        Creations: "pod_creations_total" Counter, [], "Pod objects that appeared";
-        Deletions: "pod_deletions_total" Counter, [], "Pod objects that went";
-        Outcomes: "pod_outcomes_total" Counter, ["outcome"], "Pods that ended before any deletion";
-        Disruptions: "pod_disruptions_total" Counter, ["reason"], "Pods that got a true DisruptionTarget condition";
-        StartupDuration: "pod_startup_duration_seconds" Histogram(&[2., 5., 10., 20., 30., 60., 120., 300., 600., 1800.]), [],
-            "Time from a pod's creation to its first Ready";
-        StartupPhases: "pod_startup_phase_seconds_total" Counter, ["phase"], "Start-up time, split into its phases";
-        StartupOldest: "pod_startup_oldest_seconds" Gauge, ["phase"],
-            "Age of the oldest pod that is still starting up, by the phase it is in";
-        TerminatingDuration: "pod_terminating_duration_seconds" Histogram(&[1., 2.5, 5., 10., 20., 30., 60., 120., 600., 3600.]), [],
-            "Time from the request to delete a pod until the object is gone";
-        ShutdownDuration: "pod_shutdown_duration_seconds" Histogram(&[1., 5., 15., 30., 60., 300.]), [],
-            "Time from the request to delete a pod until its last container stops";
-        Terminating: "pods_terminating" Gauge, ["blocked_by"], "Pods that are terminating now";
-        TerminatingOverdue: "pod_terminating_overdue_seconds" Gauge, ["blocked_by"],
-            "How far the oldest terminating pod is past its deadline; absent before that";
-        Pulls: "image_pulls_total" Counter, ["registry", "result"], "Images that were pulled, or found on the node";
-        PullFailures: "image_pull_failures_total" Counter, ["registry", "reason"], "Failed attempts to pull an image";
-        PullDuration: "image_pull_duration_seconds" Histogram(&[0.5, 1., 2.5, 5., 10., 30., 60., 180., 600., 3600.]), ["registry"],
-            "Time that the pull itself took";
-        PullQueueDuration: "image_pull_queue_duration_seconds" Histogram(&[0.1, 1., 10., 60., 300., 1800.]), ["registry"],
-            "Time that a pull was queued behind others";
+    Starts {
+        name: "container_starts_total",
+        kind: Counter, scope: Container, rank: Routine,
+        labels: [],
+        help: "Container processes that began, restarts included",
     }
-}
-
-catalogue! {
-    /// A metric about the exporter.
-    Own, "kube_lifecycle_exporter_" {
-        BuildInfo: "build_info" Gauge, ["version"], "Always 1";
-        WatchUp: "watch_up" Gauge, ["resource", "watched_namespace"], "1 while a watch is current, 0 while it is blind";
-        Relists: "relists_total" Counter, ["resource", "watched_namespace"], "Lists begun after the first complete one";
-        WatchErrors: "watch_errors_total" Counter, ["resource", "watched_namespace"], "Lists and watches that failed";
-        Unreadable: "unreadable_total" Counter, ["resource"], "Objects that were skipped since they could not be read";
-        DroppedSamples: "dropped_samples_total" Counter, ["reason"],
-            "Durations left out of a histogram since their times were missing or impossible";
-        DroppedOutputs: "dropped_outputs_total" Counter, ["output"],
-            "Log lines, transition records and exit Events that could not be written";
-        Folded: "folded_total" Counter, ["limit"], "Samples that a limit sent to an _other series";
-        Pods: "pods" Gauge, [], "Pods that are tracked now";
-        Series: "series" Gauge, [], "Series about workloads that are exported now, every bucket counted";
+    Restarts {
+        name: "container_restarts_total",
+        kind: Counter, scope: Container, rank: Failure,
+        labels: [],
+        help: "Runs that followed an earlier one in the same pod",
     }
-}
-
-catalogue! {
-    /// The usual metrics of a process, on Linux.
-    Process, "process_" {
-        Cpu: "cpu_seconds_total" Counter, [], "User and system CPU time";
-        ResidentMemory: "resident_memory_bytes" Gauge, [], "Resident memory";
-        VirtualMemory: "virtual_memory_bytes" Gauge, [], "Virtual memory";
-        StartTime: "start_time_seconds" Gauge, [], "When the process started, in seconds since 1970";
-        OpenFds: "open_fds" Gauge, [], "Open file descriptors";
-        MaxFds: "max_fds" Gauge, [], "The limit on open file descriptors";
+    Exits {
+        name: "container_exits_total",
+        kind: Counter, scope: Container, rank: Failure,
+        labels: [EXIT_CODE, CAUSE],
+        help: "Runs that ended, or failed to start",
+    }
+    OomKills {
+        name: "container_oom_kills_total",
+        kind: Counter, scope: Container, rank: Failure,
+        labels: [],
+        help: "Runs that were reported OOMKilled",
+    }
+    RunDuration {
+        name: "container_run_duration_seconds",
+        kind: Histogram(&[1., 10., 60., 600., 3600., 86400.]), scope: Container, rank: Timing,
+        labels: [],
+        help: "Time from a run's start to its exit",
+    }
+    Waiting {
+        name: "containers_waiting",
+        kind: Gauge(Sum), scope: Container, rank: Alert,
+        labels: [WAITING_REASON],
+        help: "Containers that are waiting now",
+    }
+    CrashStreak {
+        name: "container_crash_streak",
+        kind: Gauge(Max), scope: Container, rank: Alert,
+        labels: [],
+        help: "Crashes in a row, in the pod that has most; absent once that container has recovered",
+    }
+    LastFailure {
+        name: "container_last_failure_timestamp_seconds",
+        kind: Gauge(Max), scope: Container, rank: Alert,
+        labels: [
+            Label::fixed("cause"),
+            Label::of_winner("exit_code"),
+            Label::of_winner("detail"),
+            Label::of_winner("pod"),
+            Label::of_winner("node"),
+            Label::of_winner("image"),
+        ],
+        help: "When the latest failed exit of each cause happened, and in which pod",
+    }
+    HookFailures {
+        name: "container_hook_failures_total",
+        kind: Counter, scope: Container, rank: Failure,
+        labels: [Label::fixed("hook")],
+        help: "Lifecycle hooks that failed",
+    }
+    Creations {
+        name: "pod_creations_total",
+        kind: Counter, scope: Pod, rank: Routine,
+        labels: [],
+        help: "Pod objects that appeared",
+    }
+    Deletions {
+        name: "pod_deletions_total",
+        kind: Counter, scope: Pod, rank: Routine,
+        labels: [],
+        help: "Pod objects that went",
+    }
+    Outcomes {
+        name: "pod_outcomes_total",
+        kind: Counter, scope: Pod, rank: Failure,
+        labels: [OUTCOME],
+        help: "Pods that ended before any deletion",
+    }
+    Disruptions {
+        name: "pod_disruptions_total",
+        kind: Counter, scope: Pod, rank: Routine,
+        labels: [Label::limited("reason", Limit::Reasons)],
+        help: "Pods that got a true DisruptionTarget condition",
+    }
+    StartupDuration {
+        name: "pod_startup_duration_seconds",
+        kind: Histogram(&[2., 5., 10., 20., 30., 60., 120., 300., 600., 1800.]), scope: Pod, rank: Timing,
+        labels: [],
+        help: "Time from a pod's creation to its first Ready",
+    }
+    StartupPhases {
+        name: "pod_startup_phase_seconds_total",
+        kind: Counter, scope: Pod, rank: Timing,
+        labels: [PHASE],
+        help: "Start-up time, split into its phases",
+    }
+    StartupOldest {
+        name: "pod_startup_oldest_seconds",
+        kind: Gauge(Max), scope: Pod, rank: Failure,
+        labels: [PHASE],
+        help: "Age of the oldest pod that is still starting up, by the phase it is in",
+    }
+    Unready {
+        name: "pods_unready",
+        kind: Gauge(Sum), scope: Pod, rank: Alert,
+        labels: [UNREADY_REASON],
+        help: "Pods that should be Ready and are not",
+    }
+    UnreadyOldest {
+        name: "pod_unready_oldest_seconds",
+        kind: Gauge(Max), scope: Pod, rank: Alert,
+        labels: [
+            UNREADY_REASON,
+            Label::of_winner("pod"),
+            Label::of_winner("node"),
+            Label::of_winner("detail"),
+            Label::of_winner("image"),
+        ],
+        help: "The longest that one pod has been unready for this reason, and which pod it is; absent for the first 30 s",
+    }
+    Ready {
+        name: "pods_ready",
+        kind: Gauge(Sum), scope: Workload, rank: Routine,
+        labels: [],
+        help: "Ready pods, 0 included; present only while the workload has an unready pod",
+    }
+    ReadinessLosses {
+        name: "pod_readiness_losses_total",
+        kind: Counter, scope: Pod, rank: Failure,
+        labels: [UNREADY_REASON],
+        help: "Times that a Ready pod stopped being Ready, without being deleted or finishing",
+    }
+    UnreadyDuration {
+        name: "pod_unready_duration_seconds",
+        kind: Histogram(&[5., 15., 60., 300., 1800.]), scope: Pod, rank: Timing,
+        labels: [],
+        help: "Time from a loss of readiness to the next Ready",
+    }
+    TerminatingDuration {
+        name: "pod_terminating_duration_seconds",
+        kind: Histogram(&[1., 2.5, 5., 10., 20., 30., 60., 120., 600., 3600.]), scope: Pod, rank: Timing,
+        labels: [],
+        help: "Time from the request to delete a pod until the object is gone",
+    }
+    ShutdownDuration {
+        name: "pod_shutdown_duration_seconds",
+        kind: Histogram(&[1., 5., 15., 30., 60., 300.]), scope: Pod, rank: Timing,
+        labels: [],
+        help: "Time from the request to delete a pod until its last container stops",
+    }
+    Terminating {
+        name: "pods_terminating",
+        kind: Gauge(Sum), scope: Pod, rank: Routine,
+        labels: [BLOCKED_BY],
+        help: "Pods that are terminating now",
+    }
+    TerminatingOverdue {
+        name: "pod_terminating_overdue_seconds",
+        kind: Gauge(Max), scope: Pod, rank: Alert,
+        labels: [BLOCKED_BY],
+        help: "How far the oldest terminating pod is past its deadline; absent before that",
+    }
+    OverdueInfo {
+        name: "pod_overdue_info",
+        kind: Gauge(Info), scope: Pod, rank: Alert,
+        labels: [
+            BLOCKED_BY,
+            Label::of_winner("pod"),
+            Label::of_winner("node"),
+            Label::of_winner("finalizer"),
+        ],
+        help: "1, for the terminating pod that is furthest past its deadline",
+    }
+    CreationBlocked {
+        name: "pod_creation_blocked_seconds",
+        kind: Gauge(Max), scope: Workload, rank: Alert,
+        labels: [Label::fixed("reason")],
+        help: "How long a controller has been unable to create a pod",
+    }
+    JobOutcomes {
+        name: "job_outcomes_total",
+        kind: Counter, scope: Workload, rank: Failure,
+        labels: [OUTCOME],
+        help: "Jobs that ended",
+    }
+    JobLastFailure {
+        name: "job_last_failure_timestamp_seconds",
+        kind: Gauge(Max), scope: Workload, rank: Alert,
+        labels: [OUTCOME],
+        help: "When the workload's latest Job failed; absent unless it did",
+    }
+    Pulls {
+        name: "image_pulls_total",
+        kind: Counter, scope: Image, rank: Routine,
+        labels: [REGISTRY, Label::fixed("result")],
+        help: "Images that were pulled, or found on the node",
+    }
+    PullFailures {
+        name: "image_pull_failures_total",
+        kind: Counter, scope: Image, rank: Failure,
+        labels: [REGISTRY, Label::fixed("reason")],
+        help: "Failed attempts to pull an image",
+    }
+    PullDuration {
+        name: "image_pull_duration_seconds",
+        kind: Histogram(&[0.5, 1., 2.5, 5., 10., 30., 60., 180., 600., 3600.]), scope: Image, rank: Timing,
+        labels: [REGISTRY],
+        help: "Time that the pull itself took",
+    }
+    PullQueueDuration {
+        name: "image_pull_queue_duration_seconds",
+        kind: Histogram(&[0.1, 1., 10., 60., 300., 1800.]), scope: Image, rank: Timing,
+        labels: [REGISTRY],
+        help: "Time that a pull was queued behind others",
+    }
+    NodeFailures {
+        name: "node_failures_total",
+        kind: Counter, scope: Node, rank: Routine,
+        labels: [Label::fixed("kind")],
+        help: "Failures of any workload on this node",
     }
 }
 
 impl Metric {
+    pub const ALL: &[Self] = Self::VARIANTS;
+
     /// With the prefix or without.
     pub fn named(name: &str) -> Option<Self> {
         let short = name.strip_prefix(PREFIX).unwrap_or(name);
@@ -117,78 +288,20 @@ impl Metric {
         &self.spec().name[PREFIX.len()..]
     }
 
-    pub fn is_per_container(self) -> bool {
-        self.short_name().starts_with("container")
-    }
-
-    pub fn is_per_image(self) -> bool {
-        self.is_per_container() || self.short_name().starts_with("image")
-    }
-
-    pub fn is_gauge(self) -> bool {
-        self.spec().kind == Kind::Gauge
+    /// A histogram's upper bounds. Other metrics have none.
+    pub fn bounds(self) -> &'static [f64] {
+        match self.spec().kind {
+            Kind::Histogram(bounds) => bounds,
+            Kind::Counter | Kind::Gauge(_) => &[],
+        }
     }
 
     /// How many series Prometheus makes of one label set.
     pub fn weight(self) -> usize {
         match self.spec().kind {
+            // One for each bound, then `+Inf`, the sum and the count.
             Kind::Histogram(bounds) => bounds.len() + 3,
-            Kind::Counter | Kind::Gauge => 1,
+            Kind::Counter | Kind::Gauge(_) => 1,
         }
     }
-}
-
-/// The tables of `docs/metrics.md`.
-#[cfg(test)]
-pub fn reference() -> String {
-    let row = |spec: &Spec, first: &[&str]| {
-        let labels: Vec<_> = first
-            .iter()
-            .chain(spec.labels)
-            .map(|label| format!("`{label}`"))
-            .collect();
-        let (kind, bounds) = match spec.kind {
-            Kind::Counter => ("counter", String::new()),
-            Kind::Gauge => ("gauge", String::new()),
-            Kind::Histogram(bounds) => (
-                "histogram",
-                format!(
-                    ". Bounds: {}",
-                    bounds
-                        .iter()
-                        .map(f64::to_string)
-                        .collect::<Vec<_>>()
-                        .join(", ")
-                ),
-            ),
-        };
-        format!(
-            "| `{}` | {kind} | {} | {}{bounds} |\n",
-            spec.name,
-            labels.join(", "),
-            spec.help
-        )
-    };
-    let container = |metric: &Metric| {
-        if metric.is_per_container() {
-            &["container", "container_type"][..]
-        } else {
-            &[]
-        }
-    };
-    let workloads: String = Metric::ALL
-        .iter()
-        .map(|metric| row(metric.spec(), container(metric)))
-        .collect();
-    let own = Own::ALL
-        .iter()
-        .map(|own| own.spec())
-        .chain(Process::ALL.iter().map(|process| process.spec()));
-    let own: String = own.map(|spec| row(spec, &[])).collect();
-    let head = |labels| format!("| Name | Type | {labels} | Meaning |\n|---|---|---|---|\n");
-    format!(
-        "## Workloads\n\n{}{workloads}\n## The exporter\n\n{}{own}",
-        head("More labels"),
-        head("Labels")
-    )
 }

@@ -10,10 +10,12 @@ use prometheus_client::encoding::{
 };
 use prometheus_client::metrics::MetricType;
 use prometheus_client::registry::Registry;
+use strum::VariantArray;
 
 use super::Options;
-use super::catalogue::{Kind, Own, Process, Spec};
-use super::samples::Key;
+use super::key::Key;
+use super::own::{Own, Process};
+use super::spec::{Kind, Spec};
 use crate::lifecycle::Text;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -28,6 +30,8 @@ pub struct Row {
     pub key: Arc<Key>,
     pub value: f64,
     pub buckets: Box<[u64]>,
+    /// In a gauge that names a pod, the values of the labels that describe it.
+    pub winner: Box<[Text]>,
 }
 
 #[derive(Debug)]
@@ -93,36 +97,20 @@ impl Collector for Snapshot {
             .chunk_by(|one, other| one.key.metric == other.key.metric)
         {
             let metric = rows[0].key.metric;
-            let (spec, optional) = (metric.spec(), self.options.optional_labels(metric));
+            let spec = metric.spec();
+            let added_labels = self.options.added_labels(metric);
+            let winner_labels = spec.labels.iter().filter(|label| label.is_of_winner());
             let mut family = describe(&mut encoder, spec)?;
-            let mut labels = Vec::new();
-            for Row {
-                key,
-                value,
-                buckets,
-            } in rows
-            {
-                let workload = &key.origin.workload;
-                labels.clear();
-                labels.extend([
-                    ("namespace", &*workload.namespace),
-                    ("workload_type", &workload.kind),
-                    ("workload", &workload.name),
-                ]);
-                labels.extend(key.origin.container.iter().flat_map(|(name, kind)| {
-                    [("container", &**name), ("container_type", kind.as_str())]
-                }));
-                labels.extend(
-                    optional
-                        .iter()
-                        .map(String::as_str)
-                        .zip(key.origin.optional.iter().map(Text::as_str)),
-                );
-                labels.extend(named(spec, &key.values));
-                sample(&mut family.encode_family(&labels)?, spec, *value, buckets)?;
+            for row in rows {
+                let mut labels = row.key.labels(&added_labels);
+                for (label, value) in winner_labels.clone().zip(&row.winner) {
+                    labels.push((label.name, value));
+                }
+                let mut series = family.encode_family(&labels)?;
+                sample(&mut series, spec, row.value, &row.buckets)?;
             }
         }
-        for metric in Own::ALL
+        for metric in Own::VARIANTS
             .iter()
             .filter(|metric| self.own.iter().any(|row| row.metric == **metric))
         {
@@ -155,7 +143,7 @@ impl Collector for Snapshot {
 fn named<'a>(spec: &Spec, values: &'a [Text]) -> impl Iterator<Item = (&'a str, &'a str)> {
     spec.labels
         .iter()
-        .copied()
+        .map(|label| label.name)
         .zip(values.iter().map(Text::as_str))
 }
 
@@ -166,7 +154,7 @@ fn describe<'a>(
     let (name, kind) = match spec.kind {
         // The encoder puts the suffix back, where each format wants it.
         Kind::Counter => (spec.name.trim_end_matches("_total"), MetricType::Counter),
-        Kind::Gauge => (spec.name, MetricType::Gauge),
+        Kind::Gauge(_) => (spec.name, MetricType::Gauge),
         Kind::Histogram(_) => (spec.name, MetricType::Histogram),
     };
     encoder.encode_descriptor(name, spec.help, None, kind)
@@ -174,12 +162,12 @@ fn describe<'a>(
 
 fn sample(encoder: &mut MetricEncoder, spec: &Spec, value: f64, buckets: &[u64]) -> fmt::Result {
     // Counts read better without a ".0".
-    let whole = (value.fract() == 0.0 && value < 1e15).then_some(value as u64);
+    let whole = (value.fract() == 0.0 && (0.0..1e15).contains(&value)).then_some(value as u64);
     match (spec.kind, whole) {
         (Kind::Counter, Some(whole)) => encoder.encode_counter::<NoLabelSet, _, u64>(&whole, None),
         (Kind::Counter, None) => encoder.encode_counter::<NoLabelSet, _, u64>(&value, None),
-        (Kind::Gauge, Some(whole)) => encoder.encode_gauge(&whole),
-        (Kind::Gauge, None) => encoder.encode_gauge(&value),
+        (Kind::Gauge(_), Some(whole)) => encoder.encode_gauge(&whole),
+        (Kind::Gauge(_), None) => encoder.encode_gauge(&value),
         (Kind::Histogram(bounds), _) => {
             let bounded: Vec<_> = bounds
                 .iter()

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::catalogue::Own;
 use super::encode::OwnRow;
+use super::own::Own;
 use crate::lifecycle::{Resource, Text, WatchSignal};
 
 /// Counts what an output lost, from whichever thread writes it.

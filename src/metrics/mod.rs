@@ -1,33 +1,31 @@
 //! Turns transitions and pods into series, keeps those bounded, and encodes them.
+//!
+//! `catalogue` declares the metrics, `counters` and `gauges` say what adds to each, and the
+//! [`Table`] holds the result.
 
 mod catalogue;
+mod counters;
 mod encode;
+mod gauges;
 mod health;
+mod key;
 mod limits;
+mod options;
+mod own;
 mod process;
-mod samples;
+mod readings;
+#[cfg(test)]
+mod reference;
+mod series;
+mod spec;
 mod table;
 #[cfg(test)]
 mod tests;
 
-use std::time::Duration;
-
 pub use catalogue::Metric;
-#[cfg(test)]
-pub use catalogue::reference;
 pub use encode::{Format, Snapshot};
 pub use health::{Dropped, Health, WatchHealth};
-pub use samples::{ExtraLabel, label_name};
+pub use options::{ExtraLabel, Options, label_name};
+#[cfg(test)]
+pub use reference::reference;
 pub use table::{Scraper, Table};
-
-#[derive(Debug, Clone)]
-pub struct Options {
-    pub extra_labels: Vec<ExtraLabel>,
-    /// The keys of the pod labels that transitions carry, in their order.
-    pub pod_labels: Vec<String>,
-    pub disabled: Vec<Metric>,
-    pub zero_hold: Duration,
-    pub series_ttl: Duration,
-    pub max_series: usize,
-    pub max_workloads_per_namespace: usize,
-}

@@ -1,10 +1,11 @@
 //! Reads the `process_*` metrics from `/proc`.
 
-use super::catalogue::Process;
+use super::own::Process;
 
 #[cfg(target_os = "linux")]
 pub fn read() -> Vec<(Process, f64)> {
     use procfs::process::LimitValue;
+    use strum::VariantArray;
 
     let Ok(process) = procfs::process::Process::myself() else {
         return Vec::new();
@@ -29,7 +30,7 @@ pub fn read() -> Vec<(Process, f64)> {
         Process::OpenFds => process.fd_count().ok().map(|count| count as f64),
         Process::MaxFds => max_fds,
     };
-    Process::ALL
+    Process::VARIANTS
         .iter()
         .filter_map(|metric| Some((*metric, value(*metric)?)))
         .collect()

@@ -1,13 +1,19 @@
-//! The series and their values over time: born held at 0, and expired when nothing maps to them.
+//! All series: counted from transitions, read from the tracker, and expired when nothing maps
+//! to them.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::catalogue::{Kind, Own};
+use strum::{EnumCount, VariantArray};
+
 use super::encode::{OwnRow, Row, Snapshot};
-use super::limits::{Limit, Limits, OTHER};
-use super::samples::{self, Key, Share};
-use super::{Health, Metric, Options};
+use super::key::{Key, Origin, Samples, Subject};
+use super::limits::{self, Limits};
+use super::own::Own;
+use super::readings::Readings;
+use super::series::{Hold, Series, SteadyClock};
+use super::spec::{Kind, Limit};
+use super::{Health, Metric, Options, counters, gauges};
 use crate::lifecycle::{Change, Time, Tracker, Transition};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -17,38 +23,48 @@ pub enum Scraper {
     Other,
 }
 
-struct Series {
-    /// A histogram's sum.
-    value: f64,
-    /// The observations in each bucket, `+Inf` last. Not cumulative.
-    buckets: Box<[u64]>,
-    changed: Time,
-    /// Set by the first Prometheus that scrapes it.
-    held_until: Option<Time>,
-}
-
-impl Series {
-    fn new(metric: Metric, now: Time) -> Self {
-        let buckets = if let Kind::Histogram(bounds) = metric.spec().kind {
-            bounds.len() + 1
-        } else {
-            0
-        };
-        Self {
-            value: 0.0,
-            buckets: vec![0; buckets].into(),
-            changed: now,
-            held_until: None,
-        }
-    }
-}
-
 pub struct Table {
     options: Arc<Options>,
+    /// The counters and histograms.
     series: HashMap<Arc<Key>, Series>,
+    /// The gauges of the latest scrape, which keep their room until the next.
+    gauges: Vec<Arc<Key>>,
+    /// Those of them that took a folded sample.
+    folded_gauges: HashMap<Key, Limit>,
     limits: Limits,
-    folded: [u64; Limit::ALL.len()],
+    clock: SteadyClock,
+    folded: [u64; Limit::COUNT],
     dropped_samples: u64,
+}
+
+/// Adds samples to the counters and histograms, at one moment of the steady clock.
+struct Counting<'a> {
+    table: &'a mut Table,
+    now: Time,
+}
+
+impl Samples for Counting<'_> {
+    fn add(&mut self, metric: Metric, subject: Subject, values: &[&str], amount: f64) {
+        debug_assert!(!matches!(metric.spec().kind, Kind::Gauge(_)));
+        let table = &mut *self.table;
+        let Some(mut key) = Key::new(metric, subject, values, &table.options) else {
+            return;
+        };
+        if let Some(series) = table.series.get_mut(&key) {
+            series.add(metric, amount, self.now);
+            return;
+        }
+        let rank = key.rank();
+        let exists = |key: &Key| table.series.contains_key(key);
+        if let Some(limit) = table.limits.place(&mut key, rank, exists) {
+            table.folded[limit as usize] += 1;
+        }
+        table
+            .series
+            .entry(Arc::new(key))
+            .or_insert_with(|| Series::new(metric, self.now))
+            .add(metric, amount, self.now);
+    }
 }
 
 impl Table {
@@ -57,108 +73,65 @@ impl Table {
             limits: Limits::new(options.max_series, options.max_workloads_per_namespace),
             options: Arc::new(options),
             series: HashMap::new(),
+            gauges: Vec::new(),
+            folded_gauges: HashMap::new(),
+            clock: SteadyClock::default(),
             folded: Default::default(),
             dropped_samples: 0,
         }
     }
 
     pub fn record(&mut self, transition: &Transition, now: Time) {
-        self.dropped_samples += u64::from(matches!(transition.change, Change::SampleDropped));
-        samples::of_transition(transition, &self.options.clone(), |key, amount| {
-            let kind = key.metric.spec().kind;
-            self.update(key, now, |series| {
-                series.value += amount;
-                if let Kind::Histogram(bounds) = kind {
-                    series.buckets[bounds.partition_point(|bound| *bound < amount)] += 1;
-                }
-            });
-        });
+        if matches!(transition.change, Change::SampleDropped) {
+            self.dropped_samples += 1;
+        }
+        counters::of_transition(transition, &mut self.counting(now));
     }
 
-    fn update(&mut self, mut key: Key, now: Time, change: impl FnOnce(&mut Series)) {
-        let (metric, mut first_limit) = (key.metric, None);
-        let (series, is_new) = loop {
-            if let Some(series) = self.series.get_mut(&key) {
-                break (series, false);
-            }
-            let Some(limit) = self.limits.fold(&mut key) else {
-                self.limits.add(&key);
-                break (
-                    self.series
-                        .entry(Arc::new(key))
-                        .or_insert(Series::new(metric, now)),
-                    true,
-                );
-            };
-            first_limit.get_or_insert(limit);
-        };
-        series.changed = now;
-        change(series);
-        // A gauge is made anew for every scrape, which is no new folding.
-        if let Some(limit) = first_limit.filter(|_| is_new || !metric.is_gauge()) {
-            self.folded[limit as usize] += 1;
-        }
-    }
-
-    fn remove(&mut self, unwanted: impl Fn(&Key, &Series) -> bool) {
-        for (key, _) in self.series.extract_if(|key, series| unwanted(key, series)) {
-            self.limits.remove(&key);
-        }
+    pub(super) fn counting(&mut self, now: Time) -> impl Samples {
+        let now = self.clock.read(now);
+        Counting { table: self, now }
     }
 
     /// Removes the series that no pod maps to, that are not held, and that have long been still.
     pub fn expire(&mut self, tracker: &Tracker, now: Time) {
-        let options = self.options.clone();
-        // The end of a hold is a change to Prometheus, which must have time to see it.
-        let is_still = |series: &Series| {
-            series
-                .held_until
-                .unwrap_or(Time::MIN)
-                .max(series.changed)
-                .plus(options.series_ttl)
-                <= now
-        };
-        let still = self.series.iter().filter(|(_, series)| is_still(series));
-        let mut orphans: HashSet<_> = still.map(|(key, _)| key.origin.clone()).collect();
+        let now = self.clock.read(now);
+        let ttl = self.options.series_ttl;
+        let mut orphans: HashSet<_> = self
+            .series
+            .iter()
+            .filter(|(_, series)| series.is_still_for(ttl, now))
+            .map(|(key, _)| key.origin.clone())
+            .collect();
         if orphans.is_empty() {
             return;
         }
+        // A metric stands for all of its scope, since they share their origins.
+        let mut keep = |metric, subject: Subject| {
+            if let Some(mut origin) = Origin::new(metric, subject, &self.options) {
+                orphans.remove(&origin);
+                if metric == Metric::Starts {
+                    limits::fold_container(&mut origin);
+                    orphans.remove(&origin);
+                }
+            }
+        };
         for pod in tracker.pods() {
-            orphans.remove(&options.origin(Metric::Creations, &pod.info, None, ""));
+            let subject = Subject::pod(&pod.info);
+            keep(Metric::JobOutcomes, subject);
+            keep(Metric::Creations, subject);
+            keep(Metric::NodeFailures, subject);
             for container in pod.containers() {
-                orphans.remove(&options.origin(Metric::Pulls, &pod.info, None, &container.image));
-                let mut origin =
-                    options.origin(Metric::Starts, &pod.info, Some(container), &container.image);
-                orphans.remove(&origin);
-                origin.container = origin.container.map(|(_, kind)| (OTHER.into(), kind));
-                orphans.remove(&origin);
+                keep(Metric::Pulls, subject.with_container(container));
+                keep(Metric::Starts, subject.with_container(container));
             }
         }
-        self.remove(|key, series| is_still(series) && orphans.contains(&key.origin));
-    }
-
-    /// Makes the gauges anew, from the pods that we can see. Returns the number of all pods.
-    fn refresh_gauges(&mut self, tracker: &Tracker, now: Time) -> usize {
-        for (_, series) in self
-            .series
-            .iter_mut()
-            .filter(|(key, _)| key.metric.is_gauge())
-        {
-            (series.value, series.changed) = (0.0, Time::MIN);
+        let expired = self.series.extract_if(|key, series| {
+            series.is_still_for(ttl, now) && orphans.contains(&key.origin)
+        });
+        for (key, _) in expired {
+            self.limits.remove(&key);
         }
-        let (pods, options) = (tracker.pods(), self.options.clone());
-        for pod in &pods {
-            samples::of_pod(pod, now, &options, |key, share| {
-                if !tracker.is_blind_to(pod) {
-                    self.update(key, now, |series| match share {
-                        Share::OneMore => series.value += 1.0,
-                        Share::AtLeast(seconds) => series.value = series.value.max(seconds),
-                    });
-                }
-            });
-        }
-        self.remove(|key, series| key.metric.is_gauge() && series.changed != now);
-        pods.len()
     }
 
     pub fn snapshot(
@@ -168,46 +141,78 @@ impl Table {
         scraper: Scraper,
         now: Time,
     ) -> Snapshot {
-        let pods = self.refresh_gauges(tracker, now);
-        let hold_end = now.plus(self.options.zero_hold);
-        let rows = self.series.iter_mut().map(|(key, series)| {
-            let mut row = Row {
-                key: key.clone(),
-                value: series.value,
-                buckets: series.buckets.clone(),
-            };
-            if scraper == Scraper::Prometheus
-                && !key.metric.is_gauge()
-                && now < *series.held_until.get_or_insert(hold_end)
-            {
-                row.value = 0.0;
-                row.buckets.fill(0);
-            }
-            row
-        });
-        let rows: Vec<_> = rows.collect();
+        let pods = tracker.pods();
+        let options = self.options.clone();
+        let mut readings = Readings::new(&options);
+        gauges::of_tracker(tracker, &pods, now, &mut readings);
 
-        let mut own = health.rows();
-        own.extend([
+        let mut snapshot = self.snapshot_with(readings, scraper, now);
+        snapshot.own.extend(health.rows());
+        let pods = OwnRow::new(Own::Pods, &[], pods.len() as u64);
+        snapshot.own.push(pods);
+        snapshot
+    }
+
+    pub(super) fn snapshot_with(
+        &mut self,
+        readings: Readings,
+        scraper: Scraper,
+        now: Time,
+    ) -> Snapshot {
+        let mut rows = self.replace_gauges(readings);
+        rows.extend(self.counter_rows(scraper, now));
+
+        let series = rows.iter().map(|row| row.key.metric.weight() as u64).sum();
+        let mut own = vec![
             OwnRow::new(Own::BuildInfo, &[env!("CARGO_PKG_VERSION")], 1),
             OwnRow::new(Own::DroppedSamples, &["missing_time"], self.dropped_samples),
-            OwnRow::new(Own::Pods, &[], pods as u64),
-            OwnRow::new(
-                Own::Series,
-                &[],
-                rows.iter().map(|row| row.key.metric.weight() as u64).sum(),
-            ),
-        ]);
-        own.extend(
-            Limit::ALL.map(|limit| {
-                OwnRow::new(Own::Folded, &[limit.as_str()], self.folded[limit as usize])
-            }),
-        );
+            OwnRow::new(Own::Series, &[], series),
+        ];
+        for (limit, samples) in Limit::VARIANTS.iter().zip(self.folded) {
+            own.push(OwnRow::new(Own::Folded, &[limit.into()], samples));
+        }
         Snapshot {
             options: self.options.clone(),
             rows,
             own,
             process: Vec::new(),
         }
+    }
+
+    fn replace_gauges(&mut self, readings: Readings) -> Vec<Row> {
+        for key in &self.gauges {
+            self.limits.remove(key);
+        }
+        let (rows, folded_gauges) = readings.fit(&mut self.limits);
+        for (key, limit) in &folded_gauges {
+            // A gauge that folds again at each scrape is no new folding.
+            if !self.folded_gauges.contains_key(key) {
+                self.folded[*limit as usize] += 1;
+            }
+        }
+        self.gauges = rows.iter().map(|row| row.key.clone()).collect();
+        self.folded_gauges = folded_gauges;
+        rows
+    }
+
+    fn counter_rows(&mut self, scraper: Scraper, now: Time) -> impl Iterator<Item = Row> {
+        let now = self.clock.read(now);
+        let zero_hold = self.options.zero_hold;
+        self.series.iter_mut().map(move |(key, series)| {
+            let mut row = Row {
+                key: key.clone(),
+                value: series.value,
+                buckets: series.buckets.clone(),
+                winner: Box::default(),
+            };
+            if scraper == Scraper::Prometheus {
+                series.advance_hold(zero_hold, now);
+                if series.hold != Hold::Released {
+                    row.value = 0.0;
+                    row.buckets.fill(0);
+                }
+            }
+            row
+        })
     }
 }

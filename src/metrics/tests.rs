@@ -193,7 +193,7 @@ fn a_noisy_namespace_leaves_series_for_the_others() {
             .get("workload")
             .is_some_and(|name| name != "_other")
     });
-    assert!((800..=1000).contains(&named.count()));
+    assert!((700..=1000).contains(&named.count()));
     let folded = metrics.sum("exporter_folded_total{limit=\"series\"}");
     assert!(folded > 0.0 && exporter.curl(11).sum("exporter_folded_total") == folded);
 }

@@ -1,0 +1,90 @@
+//! One counter or histogram over time: born held at 0, then released, and at last still.
+
+use std::time::Duration;
+
+use super::Metric;
+use crate::lifecycle::Time;
+
+/// The wall clock with its steps back taken out, so that holds and expiry take their usual time.
+#[derive(Debug, Default)]
+pub struct SteadyClock {
+    latest: Option<Time>,
+    /// The sum of the steps back.
+    ahead_millis: i64,
+}
+
+impl SteadyClock {
+    pub fn read(&mut self, wall: Time) -> Time {
+        let mut now = wall.plus_millis(self.ahead_millis);
+        if let Some(latest) = self.latest
+            && now < latest
+        {
+            self.ahead_millis += latest.millis() - now.millis();
+            now = latest;
+        }
+        self.latest = Some(now);
+        now
+    }
+}
+
+/// `increase()` cannot see a series that is born at 1, so Prometheus is first shown a 0.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Hold {
+    /// No Prometheus has scraped the series yet.
+    Unseen,
+    Until(Time),
+    /// Prometheus has seen the true value, and must never see the 0 again.
+    Released,
+}
+
+/// Its times are those of a [`SteadyClock`].
+#[derive(Debug)]
+pub struct Series {
+    /// A counter's value, or a histogram's sum.
+    pub value: f64,
+    /// The observations in each bucket, `+Inf` last. Not cumulative.
+    pub buckets: Box<[u64]>,
+    /// The end of a hold is a change too, since Prometheus must have time to see it.
+    pub changed: Time,
+    pub hold: Hold,
+}
+
+impl Series {
+    pub fn new(metric: Metric, now: Time) -> Self {
+        let buckets = match metric.bounds() {
+            [] => 0,
+            bounds => bounds.len() + 1,
+        };
+        Self {
+            value: 0.0,
+            buckets: vec![0; buckets].into(),
+            changed: now,
+            hold: Hold::Unseen,
+        }
+    }
+
+    pub fn add(&mut self, metric: Metric, amount: f64, now: Time) {
+        self.value += amount;
+        let bucket = metric.bounds().partition_point(|bound| *bound < amount);
+        if let Some(observations) = self.buckets.get_mut(bucket) {
+            *observations += 1;
+        }
+        self.changed = self.changed.max(now);
+    }
+
+    /// Begins or ends the hold, as a scrape by Prometheus does.
+    pub fn advance_hold(&mut self, zero_hold: Duration, now: Time) {
+        if self.hold == Hold::Unseen {
+            let end = now.plus(zero_hold);
+            self.hold = Hold::Until(end);
+            self.changed = self.changed.max(end);
+        }
+        if matches!(self.hold, Hold::Until(end) if end <= now) {
+            self.hold = Hold::Released;
+        }
+    }
+
+    pub fn is_still_for(&self, duration: Duration, now: Time) -> bool {
+        self.changed.plus(duration) <= now
+    }
+}
