@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum PullFailure {
     KubeletQps,
     DiskFull,
@@ -14,18 +16,29 @@ pub enum PullFailure {
     Auth,
     Timeout,
     Network,
+    /// The kubelet says this in a status, and never in the text of a failed pull.
+    InvalidName,
     Other,
 }
 
-/// The first that fits wins. They are phrases, never bare numbers: a digest or a port can hold "429".
+/// The first reason that has a phrase in the text wins.
+type Phrases = &'static [(PullFailure, &'static [&'static str])];
+
+/// These say more than an HTTP status does: some registries answer 403 for a used-up quota.
 #[rustfmt::skip]
-const PHRASES: [(PullFailure, &[&str]); 10] = [
+const ABOVE_A_STATUS: Phrases = &[
     (PullFailure::KubeletQps, &["pull qps exceeded"]),
     (PullFailure::DiskFull, &["no space left on device", "disk quota exceeded", "not enough space on the disk"]),
-    (PullFailure::RateLimited, &[
-        "toomanyrequests", "too many requests", "rate limit", "rate exceeded", "quota exceeded",
-        "status code 429", "status: 429",
+    (PullFailure::RateLimited, &["toomanyrequests", "too many requests", "rate limit", "rate exceeded", "quota exceeded"]),
+    // A helper that is missing is "not found", which says nothing about the image.
+    (PullFailure::Auth, &[
+        "error getting credentials", "docker-credential-", "credential helper", "credentials helper",
+        "credential provider", "credentials not found",
     ]),
+];
+
+#[rustfmt::skip]
+const WITHOUT_A_STATUS: Phrases = &[
     (PullFailure::Platform, &[
         "no match for platform", "no matching manifest for", "no image found in manifest list",
         "no image found in image index", "cannot be used on this platform",
@@ -37,56 +50,91 @@ const PHRASES: [(PullFailure, &[&str]); 10] = [
     ]),
     (PullFailure::NotFound, &[
         "not found", "code = notfound", "manifest unknown", "name unknown", "manifest_unknown",
-        "name_unknown", "status code 404",
+        "name_unknown",
     ]),
     (PullFailure::Auth, &[
         "unauthorized", "forbidden", "authentication required", "access denied", "denied: ",
         "access to the resource is denied", "no basic auth credentials", "insufficient_scope",
         "authorization failed", "invalid username/password", "incorrect username or password",
-        "status code 401", "status code 403",
     ]),
+    (PullFailure::Network, &["bad gateway", "service unavailable", "internal server error", "gateway time"]),
     (PullFailure::Timeout, &["deadline exceeded", "deadlineexceeded", "timeout", "timed out"]),
     (PullFailure::Network, &[
         "connection refused", "connection reset", "no route to host", "network is unreachable",
-        "broken pipe", "unexpected eof", ": eof", "dial tcp", "proxyconnect", "bad gateway",
-        "service unavailable",
+        "broken pipe", "unexpected eof", ": eof", "dial tcp", "proxyconnect",
     ]),
 ];
 
+/// How many words before a number may call it a status. The furthest is containerd's
+/// "unexpected status from HEAD request to URL: 401".
+const STATUS_REACH: usize = 7;
+
 impl PullFailure {
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::KubeletQps => "kubelet_qps",
-            Self::DiskFull => "disk_full",
-            Self::RateLimited => "rate_limited",
-            Self::Platform => "platform",
-            Self::Tls => "tls",
-            Self::Dns => "dns",
-            Self::NotFound => "not_found",
-            Self::Auth => "auth",
-            Self::Timeout => "timeout",
-            Self::Network => "network",
-            Self::Other => "other",
-        }
+        self.into()
     }
 
     pub fn of(error: &str, image: &str) -> Self {
-        // The error repeats the image in names and URLs, and an image can be called "timeout".
-        let repository = image.split([':', '@']).next().unwrap_or(image);
-        let is_name = |word: &str| {
-            let word = word.trim_matches(['"', ':', ',']);
-            (word.contains('/') && !matches!(word, "i/o" | "username/password"))
-                || word == image
-                || word == repository
-        };
-        let words: Vec<_> = error
-            .split_whitespace()
-            .map(|word| if is_name(word) { "…:" } else { word })
-            .collect();
-        let error = words.join(" ").to_lowercase();
-        let found = PHRASES
-            .iter()
-            .find(|(_, phrases)| phrases.iter().any(|phrase| error.contains(phrase)));
-        found.map_or(Self::Other, |(reason, _)| *reason)
+        let text = without_names(error, image).to_lowercase();
+        Self::from_phrases(ABOVE_A_STATUS, &text)
+            .or_else(|| Self::from_http_status(&text))
+            .or_else(|| Self::from_phrases(WITHOUT_A_STATUS, &text))
+            .unwrap_or(Self::Other)
     }
+
+    fn from_phrases(table: Phrases, text: &str) -> Option<Self> {
+        table
+            .iter()
+            .find(|(_, phrases)| phrases.iter().any(|phrase| text.contains(phrase)))
+            .map(|(reason, _)| *reason)
+    }
+
+    /// A size can be 429 too, so a number counts only where the words before it call it a status.
+    /// The last one wins: errors are wrapped from the outside in, and mirrors are tried first.
+    fn from_http_status(text: &str) -> Option<Self> {
+        let words: Vec<_> = text
+            .split([' ', '='])
+            .map(|word| word.trim_matches(|c: char| c.is_ascii_punctuation()))
+            .collect();
+        for (index, word) in words.iter().enumerate().rev() {
+            let before = &words[index.saturating_sub(STATUS_REACH)..index];
+            if let Some(reason) = Self::from_status_code(word)
+                && announces_a_status(before)
+            {
+                return Some(reason);
+            }
+        }
+        None
+    }
+
+    fn from_status_code(word: &str) -> Option<Self> {
+        match word.parse::<u16>().ok()? {
+            401 | 403 | 407 => Some(Self::Auth),
+            404 => Some(Self::NotFound),
+            408 => Some(Self::Timeout),
+            429 => Some(Self::RateLimited),
+            500..=599 => Some(Self::Network),
+            _ => None,
+        }
+    }
+}
+
+fn announces_a_status(words: &[&str]) -> bool {
+    let is_status = |word: &&str| word.contains("status") || *word == "http";
+    words.iter().any(is_status) || matches!(words.last(), Some(&("code" | "response" | "returned")))
+}
+
+/// The error repeats the image in names and URLs, and an image can be called "timeout".
+fn without_names(error: &str, image: &str) -> String {
+    let repository = image.split([':', '@']).next().unwrap_or(image);
+    let is_name = |word: &str| {
+        let word = word.trim_matches(['"', ':', ',']);
+        let is_path = word.contains('/') && !matches!(word, "i/o" | "username/password");
+        is_path || word == image || word == repository
+    };
+    let words: Vec<_> = error
+        .split_whitespace()
+        .map(|word| if is_name(word) { "…:" } else { word })
+        .collect();
+    words.join(" ")
 }

@@ -82,3 +82,68 @@ fn the_name_of_an_image_is_no_reason() {
         assert_eq!(failure(image, &error), "other", "{image}");
     }
 }
+
+#[test]
+fn an_http_status_is_read_in_every_wording() {
+    let wordings = [
+        "unexpected status from GET request to https://reg.example/token?scope=app: CODE ",
+        "unexpected status code https://reg.example/v2/app/blobs/sha256:00: CODE",
+        "pulling from host reg.example failed with status code [manifests 1]: CODE",
+        "failed to fetch oauth token: unexpected status: CODE",
+        "received unexpected HTTP status: CODE Something",
+        "invalid status code from registry CODE (Something)",
+        "error parsing HTTP CODE response body: unexpected end of JSON input",
+        "reading manifest 1 in reg.example/app: StatusCode: CODE, \"\"",
+        "request failed (statuscode=CODE)",
+        "rpc error: code = Unknown desc = the registry returned CODE.",
+    ];
+    for (code, expected) in [
+        ("401", "auth"),
+        ("403", "auth"),
+        ("404", "not_found"),
+        ("429", "rate_limited"),
+        ("500", "network"),
+        ("504", "network"),
+        ("522", "network"),
+    ] {
+        for wording in wordings {
+            let error = wording.replace("CODE", code);
+            assert_eq!(failure("reg.example/app:1", &error), expected, "{error}");
+        }
+    }
+}
+
+#[test]
+fn a_status_outranks_the_words_of_its_body_but_not_a_quota() {
+    for (error, expected) in [
+        ("unexpected status: 504 Gateway Timeout", "network"),
+        ("unexpected status: 503: upstream not found", "network"),
+        ("unexpected status: 401: user not found", "auth"),
+        ("unexpected status: 403: quota exceeded", "rate_limited"),
+    ] {
+        assert_eq!(failure("reg.example/app:1", error), expected, "{error}");
+    }
+}
+
+#[test]
+fn a_size_a_port_or_a_tag_is_no_status() {
+    for error in [
+        "rpc error: code = Unknown desc = unexpected commit size 401, expected 503",
+        "unexpected status from reg.example:500",
+        "unexpected status of reg.example/app:403",
+    ] {
+        assert_eq!(failure("reg.example/app:403", error), "other", "{error}");
+    }
+}
+
+#[test]
+fn a_missing_or_failing_credential_helper_is_auth() {
+    for error in [
+        "error getting credentials - err: exec: \"docker-credential-gcr\": executable file not found in $PATH",
+        "getting username and password: exec: \"docker-credential-ecr-login\": executable file not found",
+        "error getting credentials - err: exit status 1, out: ``",
+        "credentials not found in native keychain",
+    ] {
+        assert_eq!(failure("reg.example/app:1", error), "auth", "{error}");
+    }
+}
