@@ -1,4 +1,5 @@
 //! Which workload a pod belongs to.
 
 pub mod owners;
+mod run_names;
 pub mod workload;

@@ -1,5 +1,11 @@
 //! Names the workload that a pod belongs to, so that series outlive pods.
 
+use serde::{Deserialize, Serialize};
+
+use super::run_names::{
+    MINUTES, SECONDS, jenkins_template, ray_parent, without_random_part, without_time,
+    without_unix_time,
+};
 use crate::lifecycle::{Owner, Pod, Text, Time};
 
 /// Labels that batch systems put on their pods, most specific first.
@@ -19,7 +25,7 @@ pub const DEFAULT_WORKLOAD_LABELS: [&str; 13] = [
     "runner-pod",
 ];
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Workload {
     pub namespace: Text,
     pub kind: Text,
@@ -51,16 +57,7 @@ impl Workload {
         } else if let Some(owner) = &pod.owner {
             from_owner(pod, owner)
         } else {
-            let prefix = pod
-                .generate_name
-                .as_deref()
-                .map(|prefix| prefix.strip_suffix('-').unwrap_or(prefix));
-            (
-                "barepod",
-                prefix
-                    .filter(|prefix| !prefix.is_empty())
-                    .unwrap_or(&pod.name),
-            )
+            ("barepod", bare_name(pod))
         };
         Self {
             namespace: pod.namespace.clone(),
@@ -83,45 +80,63 @@ impl Workload {
     }
 }
 
-fn from_owner<'a>(pod: &Pod, owner: &'a Owner) -> (&'a str, &'a str) {
-    let unhashed = |kind, label| Some((kind, without_suffix(&owner.name, pod.label(label))?));
+fn bare_name(pod: &Pod) -> &str {
+    if let Some(prefix) = pod.generate_name.as_deref() {
+        let prefix = prefix.strip_suffix('-').unwrap_or(prefix);
+        if !prefix.is_empty() {
+            return prefix;
+        }
+    }
+    match pod.label("jenkins/label") {
+        Some(label) => jenkins_template(label),
+        None => &pod.name,
+    }
+}
+
+/// The kind and the name of what made the owner, where the owner lasts for only one run or version.
+fn from_owner<'a>(pod: &'a Pod, owner: &'a Owner) -> (&'a str, &'a str) {
     let parent = match owner.kind.as_str() {
-        "ReplicaSet" => unhashed("deployment", "pod-template-hash")
-            .or(unhashed("rollout", "rollouts-pod-template-hash")),
-        _ => cronjob_of(owner, pod.created).map(|name| ("cronjob", name)),
+        "ReplicaSet" => parent_of_replica_set(pod, owner),
+        "Job" => parent_of_job(pod, owner),
+        "RayCluster" => Some(("raycluster", ray_parent(&owner.name, pod.created))),
+        _ => None,
     };
     parent.unwrap_or((&owner.kind, &owner.name))
 }
 
+fn parent_of_replica_set<'a>(pod: &Pod, set: &'a Owner) -> Option<(&'a str, &'a str)> {
+    if let Some(name) = without_suffix(&set.name, pod.label("pod-template-hash")) {
+        return Some(("deployment", name));
+    }
+    let name = without_suffix(&set.name, pod.label("rollouts-pod-template-hash"))?;
+    Some(("rollout", name))
+}
+
+fn parent_of_job<'a>(pod: &'a Pod, job: &'a Owner) -> Option<(&'a str, &'a str)> {
+    // This is also what `--resolve-owners` finds, so the flag does not rename it.
+    if let Some(name) = pod.label("scaledjob.keda.sh/name") {
+        return Some(("scaledjob", name));
+    }
+    if let Some(name) = cronjob_of(job, pod.created) {
+        return Some(("cronjob", name));
+    }
+    // The Job that submits a RayJob has the RayJob's name.
+    if pod.label("ray.io/originated-from-cr-name") == Some(job.name.as_str()) {
+        return Some(("job", without_random_part(&job.name)));
+    }
+    Some(("job", without_unix_time(&job.name, pod.created)?))
+}
+
 /// A CronJob names its Jobs after their scheduled time, in minutes since 1970.
 pub fn cronjob_of(job: &Owner, pod_created: Option<Time>) -> Option<&str> {
-    without_schedule(&job.name, 60, pod_created).filter(|_| job.kind == "Job")
+    if job.kind != "Job" {
+        return None;
+    }
+    without_time(&job.name, MINUTES, pod_created)
 }
 
 fn without_suffix<'a>(name: &'a str, suffix: Option<&str>) -> Option<&'a str> {
     name.strip_suffix(suffix?)?.strip_suffix('-')
-}
-
-/// Drops a last part that is a time, in `unit` seconds, within the year before the pod's creation.
-fn without_schedule(name: &str, unit: i64, pod_created: Option<Time>) -> Option<&str> {
-    let (prefix, digits) = name.rsplit_once('-')?;
-    let scheduled = Time::from_millis(digits.parse::<i64>().ok()?.checked_mul(unit * 1000)?)?;
-    (-300.0..366.0 * 86_400.0)
-        .contains(&pod_created?.seconds_since(scheduled))
-        .then_some(prefix)
-}
-
-/// Drops the five characters that `generateName` appends. They hold no vowels, so few words match.
-fn without_random_part(name: &str) -> &str {
-    let is_random = |part: &str| {
-        part.len() == 5
-            && part
-                .bytes()
-                .all(|b| b"bcdfghjklmnpqrstvwxz2456789".contains(&b))
-    };
-    name.rsplit_once('-')
-        .filter(|(_, part)| is_random(part))
-        .map_or(name, |(prefix, _)| prefix)
 }
 
 /// Some systems label a pod only with the name of its run, which must lose its unique part.
@@ -130,7 +145,7 @@ fn from_label<'a>(pod: &'a Pod, key: &str) -> Option<&'a str> {
     match key {
         "workflows.argoproj.io/workflow" => {
             let name = without_random_part(value);
-            Some(without_schedule(name, 1, pod.created).unwrap_or(name))
+            Some(without_time(name, SECONDS, pod.created).unwrap_or(name))
         }
         // A pipeline that is written inline takes its run's name.
         "tekton.dev/pipeline" if pod.label("tekton.dev/pipelineRun") == Some(value) => {

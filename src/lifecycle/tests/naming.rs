@@ -161,3 +161,82 @@ fn a_pod_waits_five_seconds_for_its_owner_and_no_longer() {
     assert!(workloads(story.see(&pod("a").owned_by("Job", "lost")).at(4)).is_empty());
     assert_eq!(workloads(story.at(5)), ["job/lost"]);
 }
+
+/// With no help from the owners' owners.
+fn workload_of(pod: &Pod) -> String {
+    let labels = DEFAULT_WORKLOAD_LABELS.map(String::from);
+    Workload::of(pod, &labels, None).to_string()
+}
+
+#[test]
+fn a_scaled_jobs_runs_have_the_name_that_resolving_owners_gives() {
+    let run = pod("worker-nsvv2-8dtb2")
+        .owned_by("Job", "worker-nsvv2")
+        .labelled("scaledjob.keda.sh/name", "worker");
+    assert_eq!(workload_of(&run), "scaledjob/worker");
+
+    let mut story = story();
+    story.tell(job(
+        "worker-nsvv2",
+        Some(owner("ScaledJob", "worker")),
+        false,
+    ));
+    assert_eq!(workloads(story.see(&run)), ["scaledjob/worker"]);
+}
+
+#[test]
+fn a_job_loses_a_recent_unix_time_of_any_unit_and_no_other_number() {
+    for (job, expected) in [
+        ("backup-29013840", "cronjob/backup"),
+        ("backup-1740830399", "job/backup"),
+        ("backup-1740830399900", "job/backup"),
+        ("backup-1740830399900123", "job/backup"),
+        ("backup-1740830399900123456", "job/backup"),
+        ("migrate-42", "job/migrate-42"),
+        ("migrate-20250301", "job/migrate-20250301"),
+        ("migrate-20250301120000", "job/migrate-20250301120000"),
+        ("migrate-1500000000", "job/migrate-1500000000"),
+        ("migrate-x7k2p", "job/migrate-x7k2p"),
+    ] {
+        assert_eq!(workload_of(&pod("a").owned_by("Job", job)), expected);
+    }
+    let set = pod("a").owned_by("StatefulSet", "db-1740830399");
+    assert_eq!(workload_of(&set), "statefulset/db-1740830399");
+}
+
+#[test]
+fn the_clusters_of_a_ray_job_share_its_name_and_a_standing_cluster_keeps_its_own() {
+    for (cluster, expected) in [
+        ("train-x7k2p", "raycluster/train"),
+        ("train-raycluster-x7k2p", "raycluster/train"),
+        ("train-b9zzq-x7k2p", "raycluster/train"),
+        ("train-29013840-x7k2p", "raycluster/train"),
+        ("shared-large", "raycluster/shared-large"),
+        ("team-raycluster", "raycluster/team-raycluster"),
+    ] {
+        let head = pod("head").owned_by("RayCluster", cluster);
+        assert_eq!(workload_of(&head), expected);
+    }
+    let submitter = pod("a")
+        .owned_by("Job", "train-b9zzq")
+        .labelled("ray.io/originated-from-cr-name", "train-b9zzq");
+    assert_eq!(workload_of(&submitter), "job/train");
+}
+
+#[test]
+fn jenkins_agents_are_named_after_their_template_or_job() {
+    for (label, expected) in [
+        ("maven", "barepod/maven"),
+        ("jdk-17cds", "barepod/jdk-17cds"),
+        ("shop_main_42-90cb2", "barepod/shop_main"),
+        ("ci-6df8ab23-615a-426a-abe0-596d4b664e71", "barepod/ci"),
+    ] {
+        let agent = pod("agent-rn3nv").labelled("jenkins/label", label);
+        assert_eq!(workload_of(&agent), expected);
+    }
+    let standing = pod("agent-0")
+        .owned_by("StatefulSet", "agent")
+        .labelled("jenkins/label", "maven");
+    assert_eq!(workload_of(&standing), "statefulset/agent");
+    assert_eq!(workload_of(&pod("agent-rn3nv")), "barepod/agent-rn3nv");
+}

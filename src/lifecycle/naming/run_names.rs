@@ -1,0 +1,83 @@
+//! Drops the part of a name that differs from one run to the next.
+
+use std::time::Duration;
+
+use crate::lifecycle::Time;
+
+pub const MINUTES: Duration = Duration::from_secs(60);
+pub const SECONDS: Duration = Duration::from_secs(1);
+const UNIX_TIME_UNITS: [Duration; 4] = [
+    SECONDS,
+    Duration::from_millis(1),
+    Duration::from_micros(1),
+    Duration::from_nanos(1),
+];
+
+/// How old a time in a name may be when the pod is created. Clocks differ, so it can be negative.
+const AGE_SECONDS: std::ops::Range<f64> = -300.0..366.0 * 86_400.0;
+
+/// What `generateName` draws from. There are no vowels, so few words match.
+const RANDOM_CHARACTERS: &str = "bcdfghjklmnpqrstvwxz2456789";
+const JENKINS_CHARACTERS: &str = "bcdfghjklmnpqrstvwxz0123456789";
+const UUID_PART_LENGTHS: [usize; 5] = [8, 4, 4, 4, 12];
+
+/// Drops a last part that is a time, in `unit`s since 1970, from the year before the pod's creation.
+pub fn without_time(name: &str, unit: Duration, pod_created: Option<Time>) -> Option<&str> {
+    let (prefix, digits) = name.rsplit_once('-')?;
+    let units: u64 = digits.parse().ok()?;
+    let millis = u128::from(units) * unit.as_nanos() / 1_000_000;
+    let named = Time::from_millis(millis.try_into().ok()?)?;
+    let age = pod_created?.seconds_since(named);
+    AGE_SECONDS.contains(&age).then_some(prefix)
+}
+
+pub fn without_unix_time(name: &str, pod_created: Option<Time>) -> Option<&str> {
+    UNIX_TIME_UNITS
+        .into_iter()
+        .find_map(|unit| without_time(name, unit, pod_created))
+}
+
+/// Drops the five characters that `generateName` appends.
+pub fn without_random_part(name: &str) -> &str {
+    without_five_of(RANDOM_CHARACTERS, name).unwrap_or(name)
+}
+
+fn without_five_of<'a>(characters: &str, name: &'a str) -> Option<&'a str> {
+    let (prefix, last) = name.rsplit_once('-')?;
+    let is_random = last.len() == 5 && last.chars().all(|c| characters.contains(c));
+    is_random.then_some(prefix)
+}
+
+/// A RayJob or RayService calls each of its clusters `NAME-x7k2p`, or in older releases
+/// `NAME-raycluster-x7k2p`. A RayJob's own name can in turn be generated, or hold its schedule.
+pub fn ray_parent(cluster: &str, pod_created: Option<Time>) -> &str {
+    let Some(parent) = without_five_of(RANDOM_CHARACTERS, cluster) else {
+        return cluster;
+    };
+    let parent = parent.strip_suffix("-raycluster").unwrap_or(parent);
+    without_time(parent, MINUTES, pod_created).unwrap_or_else(|| without_random_part(parent))
+}
+
+/// An agent's label is its template's. A pipeline that gives none gets `JOB_BUILD-x7k2p`, and
+/// older pipelines made their own from a UUID.
+pub fn jenkins_template(label: &str) -> &str {
+    if let Some(build) = without_five_of(JENKINS_CHARACTERS, label)
+        && let Some((job, number)) = build.rsplit_once('_')
+        && number.parse::<u64>().is_ok()
+    {
+        return job;
+    }
+    without_uuid(label).unwrap_or(label)
+}
+
+fn without_uuid(name: &str) -> Option<&str> {
+    let mut rest = name;
+    for length in UUID_PART_LENGTHS.into_iter().rev() {
+        let (before, part) = rest.rsplit_once(['-', '_'])?;
+        if part.len() != length || !part.chars().all(|c| c.is_ascii_hexdigit()) {
+            return None;
+        }
+        rest = before;
+    }
+    Some(rest)
+}
