@@ -12,7 +12,7 @@ use crate::cli::{self, ReplayOutput};
 use crate::lifecycle::{Observation, Time, Tracker, Transition};
 use crate::metrics::{Format, Health, Scraper, Table};
 use crate::sink::{Coverage, Feed, Filter, Report, Style, stuck_and_underway};
-use crate::source::file::Reader;
+use crate::source::file::{Reader, files_in};
 
 /// A smaller file is read before anyone wonders.
 const LONG_FILE: u64 = 1 << 20;
@@ -82,8 +82,8 @@ pub fn run(arguments: &cli::Replay) -> anyhow::Result<()> {
             let coverage = Coverage {
                 span: summary.span,
                 has_events: summary.has_events,
-                untimed: summary.untimed,
-                untyped: summary.untyped,
+                untimed: summary.has_untimed_deletion,
+                untyped: summary.has_unmarked_deletion,
                 warnings: summary.warnings,
             };
             let (stuck, underway) = stuck_and_underway(&tracker, now);
@@ -106,8 +106,14 @@ fn read(files: &[PathBuf]) -> anyhow::Result<Reader> {
     } else {
         files
     } {
-        let (name, input, length) = open(path)?;
-        reader.read(&name, progress(&name, length)?.wrap_read(input))?;
+        if path.is_dir() {
+            let files = files_in(path)?;
+            let bar = ProgressBar::new(files.len() as u64).with_finish(ProgressFinish::AndClear);
+            reader.read_folder(path, bar.wrap_iter(files.into_iter()))?;
+        } else {
+            let (name, input, length) = open(path)?;
+            reader.read(&name, progress(&name, length)?.wrap_read(input))?;
+        }
     }
     Ok(reader)
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use crate::harness::spec::{container, crashing, glutton, once, pod, with};
-use crate::harness::{Namespace, PATIENCE, kubectl_command, output};
+use crate::harness::{Namespace, PATIENCE, kubectl, kubectl_command, output};
 use crate::support::{Metrics, Process, binary, eventually};
 
 #[test]
@@ -71,6 +71,55 @@ fn replay_gives_the_exit_counts_of_the_live_exporter() {
                 .map(|()| saved)
         });
         assert_eq!(exits(&saved), exits(&live));
+    }
+}
+
+#[test]
+fn a_cluster_info_dump_is_read_as_a_stream_and_as_a_folder() {
+    let namespace = Namespace::create("dumped");
+    let chatty = r#"echo '{"kind": "Pod", "broken'; echo ---; printf 'no line break'; exit 3"#;
+    let git_sha = json!({"env": [{"name": "GIT_SHA", "value": "123e456"}]});
+    namespace.apply(&[
+        pod("chatty", once(with(container(chatty), git_sha))),
+        pod("oom", once(glutton())),
+    ]);
+    for pod in ["chatty", "oom"] {
+        namespace.wait_until_finished(pod);
+    }
+    let expected = r#"pod_creations_total 2
+        container_exits_total 2
+        container_exits_total{workload="chatty",exit_code="3"} 1
+        image_pulls_total 2"#;
+
+    let saved = tempfile::tempdir().unwrap();
+    for format in ["json", "yaml"] {
+        let dump = [
+            "cluster-info",
+            "dump",
+            "--namespaces",
+            &namespace.name,
+            "-o",
+            format,
+        ];
+        let stream = saved.path().join(format!("stream.{format}"));
+        let folder = saved.path().join(format);
+        // The Events can trail the pods.
+        eventually(PATIENCE, || {
+            fs::write(&stream, kubectl(&dump)).unwrap();
+            replay(&[&stream])?.check(expected)
+        });
+        assert!(
+            fs::read_to_string(&stream)
+                .unwrap()
+                .contains("no line break")
+        );
+        output(
+            kubectl_command(&dump)
+                .arg("--output-directory")
+                .arg(&folder),
+        )
+        .unwrap();
+        replay(&[&folder]).unwrap().assert(expected);
     }
 }
 

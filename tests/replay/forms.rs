@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::support::objects::Pod;
 use crate::support::{Metrics, binary};
-use crate::{case, gzip, json_lines, metrics, recording, replay};
+use crate::{case, gzip, json_lines, metrics, recording, replay, yaml};
 
 fn records(name: &str) -> Vec<Value> {
     json_lines(flate2::read::GzDecoder::new(recording(name).as_slice()))
@@ -99,10 +99,6 @@ fn snapshot() -> Vec<Value> {
 
 fn list(items: &[Value]) -> Value {
     json!({"apiVersion": "v1", "items": items, "kind": "List", "metadata": {"resourceVersion": ""}})
-}
-
-fn yaml(value: &Value) -> String {
-    serde_saphyr::to_string(value).unwrap()
 }
 
 fn in_the_events_api(mut event: Value) -> Value {

@@ -1,6 +1,7 @@
 //! `replay`, on recordings with known answers and on files as people have them.
 
 mod bad_files;
+mod bundles;
 mod forms;
 mod known_answers;
 mod outputs;
@@ -12,6 +13,7 @@ use std::io::{BufRead, BufReader, Write};
 use serde_json::Value;
 use support::{Metrics, binary, project};
 
+#[derive(Debug)]
 struct Outcome {
     code: Option<i32>,
     stdout: String,
@@ -66,6 +68,10 @@ fn json_lines(input: impl std::io::Read) -> Vec<Value> {
         .lines()
         .map(|line| serde_json::from_str(&line.unwrap()).unwrap())
         .collect()
+}
+
+fn yaml(value: &Value) -> String {
+    serde_saphyr::to_string(value).unwrap()
 }
 
 fn gzip(bytes: &[u8]) -> Vec<u8> {

@@ -5,13 +5,14 @@
 
 use std::io::BufRead;
 
-use super::{CutOff, DEEPEST_NESTING, Fault, Found, LARGEST_OBJECT};
+use super::fault::{DEEPEST_NESTING, Fault, LARGEST_OBJECT};
+use super::{Ending, Found};
 use crate::source::wire::Document;
 
 pub fn split(
     mut input: impl BufRead,
     mut take: impl FnMut(Found) -> Result<(), Fault>,
-) -> Result<CutOff, Fault> {
+) -> Result<Ending, Fault> {
     let mut splitter = Splitter {
         line: 1,
         ..Splitter::default()
@@ -37,6 +38,11 @@ struct Piece {
 }
 
 impl Piece {
+    fn parse_whole(&self) -> Result<Document, Fault> {
+        self.parse()?
+            .ok_or_else(|| Fault::Malformed(self.line, "invalid JSON".into()))
+    }
+
     /// `None` where the text is right so far, but stops short.
     fn parse(&self) -> Result<Option<Document>, Fault> {
         match serde_json::from_slice(&self.text) {
@@ -48,9 +54,12 @@ impl Piece {
                     .rsplit_once(" at line ")
                     .map_or(message.as_str(), |(message, _)| message);
                 // A line that ends inside a string is reported at the start of the next.
-                let line = error.line() as u64 - u64::from(error.column() == 0) + self.lifted_lines;
+                let line = match error.column() {
+                    0 => error.line() as u64 - 1,
+                    _ => error.line() as u64,
+                };
                 Err(Fault::Malformed(
-                    (self.line + line).saturating_sub(1),
+                    (self.line + self.lifted_lines + line).saturating_sub(1),
                     format!("invalid JSON: {message}"),
                 ))
             }
@@ -77,6 +86,10 @@ impl Splitter {
         self.list_depth.is_some_and(|depth| self.depth > depth)
     }
 
+    fn is_between_items(&self) -> bool {
+        self.list_depth == Some(self.depth)
+    }
+
     fn piece(&mut self) -> &mut Piece {
         if self.in_item() {
             &mut self.item
@@ -93,8 +106,7 @@ impl Splitter {
         while let Some(&byte) = chunk.first() {
             let is_plain =
                 |byte: &u8| !matches!(byte, b'"' | b'\\' | b'\n' | b'{' | b'}' | b'[' | b']');
-            let between_values =
-                self.depth == 0 || (!self.in_string && self.list_depth == Some(self.depth));
+            let between_values = self.depth == 0 || (!self.in_string && self.is_between_items());
             let plain = if self.escaped || between_values {
                 0
             } else {
@@ -119,22 +131,25 @@ impl Splitter {
         byte: u8,
         take: &mut impl FnMut(Found) -> Result<(), Fault>,
     ) -> Result<(), Fault> {
-        self.line += u64::from(byte == b'\n');
+        if byte == b'\n' {
+            self.line += 1;
+        }
         if self.in_string {
             self.in_string = self.escaped || byte != b'"';
             self.escaped = !self.escaped && byte == b'\\';
             self.piece().text.push(byte);
             return Ok(());
         }
-        let between_items = self.list_depth == Some(self.depth);
+        let between_items = self.is_between_items();
         match byte {
-            b'{' | b'[' => self.open(byte, between_items)?,
-            b'}' | b']' if self.depth > 0 => self.close(byte, between_items, take)?,
-            b' ' | b'\t' | b'\r' | b'\n' | b',' if between_items => {
-                self.outer.lifted_lines += u64::from(byte == b'\n')
-            }
+            b'{' | b'[' => self.open(byte)?,
+            b'}' | b']' if self.depth > 0 => self.close(byte, take)?,
+            b'\n' if between_items => self.outer.lifted_lines += 1,
+            b' ' | b'\t' | b'\r' | b',' if between_items => {}
             // The bytes of a BOM, which joining files leaves between their values.
             b' ' | b'\t' | b'\r' | b'\n' | 0xef | 0xbb | 0xbf if self.depth == 0 => {}
+            // A list of strings or numbers.
+            b'"' | b'0'..=b'9' if between_items => return Err(Fault::NotKubernetes(self.line)),
             _ if self.depth == 0 || between_items => {
                 return Err(Fault::Malformed(
                     self.line,
@@ -149,7 +164,7 @@ impl Splitter {
         Ok(())
     }
 
-    fn open(&mut self, byte: u8, between_items: bool) -> Result<(), Fault> {
+    fn open(&mut self, byte: u8) -> Result<(), Fault> {
         let before = self
             .outer
             .text
@@ -160,17 +175,19 @@ impl Splitter {
             && self.list_depth.is_none()
             && before.is_some_and(|key| key.ends_with(b"\"items\""));
         let starts_list = byte == b'[' && (self.depth == 0 || is_items);
-        let starts_piece = self.depth == 0 || between_items;
+        let starts_piece = self.depth == 0 || self.is_between_items();
         self.depth += 1;
         let line = self.line;
         let piece = self.piece();
         if starts_piece {
             piece.text.clear();
-            (piece.line, piece.lifted_lines) = (line, 0);
+            piece.line = line;
+            piece.lifted_lines = 0;
         }
         piece.text.push(byte);
         if starts_list {
-            (self.list_depth, self.had_list) = (Some(self.depth), true);
+            self.list_depth = Some(self.depth);
+            self.had_list = true;
         }
         if self.depth > DEEPEST_NESTING {
             self.piece().parse()?;
@@ -182,40 +199,39 @@ impl Splitter {
     fn close(
         &mut self,
         byte: u8,
-        between_items: bool,
         take: &mut impl FnMut(Found) -> Result<(), Fault>,
     ) -> Result<(), Fault> {
         self.piece().text.push(byte);
-        self.depth -= 1;
-        if between_items {
+        if self.is_between_items() {
             self.list_depth = None;
         }
-        let (piece, in_list) = match self.depth {
-            0 => (&self.outer, false),
-            depth if self.list_depth == Some(depth) => {
-                self.outer.lifted_lines += self.line - self.item.line;
-                (&self.item, true)
-            }
-            _ => return Ok(()),
-        };
-        let document = piece
-            .parse()?
-            .ok_or_else(|| Fault::Malformed(piece.line, "invalid JSON".into()))?;
-        // The shell of a list is no object, but shows that the file was not empty.
-        let in_list = in_list || std::mem::take(&mut self.had_list);
-        take(Found {
-            document,
-            line: piece.line,
-            in_list,
-        })
+        self.depth -= 1;
+        if self.depth == 0 {
+            // The shell of a list is no object, but shows that the file was not empty.
+            let in_list = self.had_list;
+            self.had_list = false;
+            take(Found {
+                document: self.outer.parse_whole()?,
+                line: self.outer.line,
+                in_list,
+            })?;
+        } else if self.is_between_items() {
+            self.outer.lifted_lines += self.line - self.item.line;
+            take(Found {
+                document: self.item.parse_whole()?,
+                line: self.item.line,
+                in_list: true,
+            })?;
+        }
+        Ok(())
     }
 
-    fn end(mut self) -> Result<CutOff, Fault> {
+    fn end(mut self) -> Result<Ending, Fault> {
         if self.depth == 0 {
-            return Ok(None);
+            return Ok(Ending::Whole);
         }
         // A shell's prompt or an editor can put a line break after the cut.
-        let line = if self.list_depth == Some(self.depth) {
+        let line = if self.is_between_items() {
             self.line
         } else {
             self.piece().line
@@ -225,6 +241,7 @@ impl Splitter {
         piece
             .text
             .truncate(text.strip_suffix(b"^C").unwrap_or(text).len());
-        piece.parse().map(|_| Some(line))
+        piece.parse()?;
+        Ok(Ending::CutInRecord(line))
     }
 }

@@ -1,42 +1,31 @@
 //! Reads saved pods and Events, in whatever form kubectl or the API wrote them, in order of time.
+//!
+//! Give a [`Reader`] every file and folder, then take the observations from [`Reader::finish`].
 
+mod fault;
+mod folder;
+mod form;
 mod json;
+mod logs;
 mod sorter;
+mod uids;
 mod yaml;
 
 use std::collections::BTreeMap;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::Read;
 
 use anyhow::bail;
-use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::read::MultiGzDecoder;
+
+pub use folder::files_in;
 
 use super::wire::Document;
-use crate::lifecycle::{Observation, Recent, Resource, Sighting, Time, fingerprint};
-use sorter::{Order, Sorter};
+use crate::lifecycle::{Observation, Pod, Recent, Resource, Sighting, State, Time, fingerprint};
+use fault::Fault;
+use sorter::{Order, Sorter, Tie};
+use uids::Uids;
 
-/// Several times what etcd stores, to allow for kubectl's indentation.
-const LARGEST_OBJECT: usize = 16 << 20;
-const DEEPEST_NESTING: usize = 64;
 const WARNINGS_KEPT: usize = 20;
-
-#[derive(Debug, thiserror::Error)]
-enum Fault {
-    #[error("line {0}: {1}")]
-    Malformed(u64, String),
-    #[error("line {0}: one object is larger than {limit} MiB, which no Kubernetes object is", limit = LARGEST_OBJECT >> 20)]
-    TooLarge(u64),
-    #[error(
-        "line {0}: values are nested more than {DEEPEST_NESTING} deep, which no Kubernetes object is"
-    )]
-    TooDeep(u64),
-    #[error(
-        "line 1: this is a table or a description, which leaves out most of what happened. Save it again with `kubectl get … -o json`"
-    )]
-    Table,
-    #[error("{0}")]
-    Io(#[from] io::Error),
-}
+const POD_NAMES_REMEMBERED: usize = 50_000;
 
 /// An object, and where a splitter found it.
 struct Found {
@@ -45,17 +34,23 @@ struct Found {
     in_list: bool,
 }
 
-/// The line on which an unfinished last record begins.
-type CutOff = Option<u64>;
+/// How a readable file ended.
+enum Ending {
+    Whole,
+    /// With the line on which the unfinished record begins.
+    CutInRecord(u64),
+    CutInLog,
+    CutInGzip,
+}
 
 /// What the files held, beside their observations.
 #[derive(Debug, Default)]
 pub struct Summary {
     pub has_events: bool,
     /// A pod's deletion came with no time of arrival.
-    pub untimed: bool,
+    pub has_untimed_deletion: bool,
     /// A finalizer held a pod in a stream that does not mark deletions.
-    pub untyped: bool,
+    pub has_unmarked_deletion: bool,
     pub unreadable: BTreeMap<Resource, u64>,
     /// The earliest and the latest moment in the data.
     pub span: Option<(Time, Time)>,
@@ -71,14 +66,32 @@ impl Summary {
     }
 }
 
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Origin {
+    /// The user named it.
+    #[default]
+    Named,
+    Folder,
+}
+
+/// The file that is being read.
+#[derive(Default)]
+struct CurrentFile {
+    name: String,
+    origin: Origin,
+    number: u32,
+    /// How many documents it has given.
+    position: u64,
+    has_kubernetes_objects: bool,
+}
+
 pub struct Reader {
     sorter: Sorter,
     summary: Summary,
-    /// How many objects the file being read has given.
-    position: u64,
-    /// The time given to the last version of each pod name in that file.
+    uids: Uids,
+    file: CurrentFile,
+    /// The time given to the last version of each pod name in a file.
     pod_times: Recent<Time>,
-    files: u32,
 }
 
 impl Default for Reader {
@@ -86,28 +99,23 @@ impl Default for Reader {
         Self {
             sorter: Sorter::default(),
             summary: Summary::default(),
-            position: 0,
-            pod_times: Recent::new(50_000),
-            files: 0,
+            uids: Uids::default(),
+            file: CurrentFile::default(),
+            pod_times: Recent::new(POD_NAMES_REMEMBERED),
         }
     }
 }
 
 impl Reader {
     pub fn read(&mut self, name: &str, input: impl Read) -> anyhow::Result<()> {
-        (self.position, self.files) = (0, self.files + 1);
-        let mut truncated = false;
-        match self.split(name, input, &mut truncated) {
+        self.start_file(name, Origin::Named);
+        match self.split(input) {
             Err(Fault::Io(error)) => bail!("cannot read {name}: {error}"),
             Err(fault) => bail!("{name}: {fault}"),
-            Ok(Some(line)) => self.warn(format!(
-                "{name}: line {line}: the last record is cut off, and was left out"
-            )),
-            Ok(None) if truncated => self.warn(format!(
-                "{name}: the gzip data is cut off; what came before was read"
-            )),
-            Ok(None) if self.position == 0 => self.warn(format!("{name} holds no objects")),
-            Ok(None) => {}
+            Ok(Ending::Whole) if self.file.position == 0 => {
+                self.warn(format!("{name} holds no objects"));
+            }
+            Ok(ending) => self.warn_of(ending),
         }
         Ok(())
     }
@@ -118,77 +126,53 @@ impl Reader {
         impl Iterator<Item = anyhow::Result<(Time, Observation)>>,
         Summary,
     )> {
-        Ok((self.sorter.finish()?, self.summary))
+        let uids = self.uids;
+        let observations = self.sorter.finish()?.filter_map(move |item| match item {
+            Ok((time, observation)) => Some(Ok((time, uids.repair(observation)?))),
+            Err(error) => Some(Err(error)),
+        });
+        Ok((observations, self.summary))
     }
 
-    fn split(
-        &mut self,
-        name: &str,
-        input: impl Read,
-        truncated: &mut bool,
-    ) -> Result<CutOff, Fault> {
-        let (magic, input) = peek(input, 2)?;
-        let plain: Box<dyn Read> = match magic.as_slice() {
-            [0x1f, 0x8b] => Box::new(UntilCut {
-                inner: MultiGzDecoder::new(input),
-                truncated,
-            }),
-            _ => Box::new(input),
+    fn start_file(&mut self, name: &str, origin: Origin) {
+        self.file = CurrentFile {
+            name: name.to_owned(),
+            origin,
+            number: self.file.number + 1,
+            ..CurrentFile::default()
         };
-        let utf8 = DecodeReaderBytesBuilder::new()
-            .strip_bom(true)
-            .utf8_passthru(true)
-            .build(plain);
-        let (start, text) = peek(utf8, 4096)?;
-        let (start, text) = (
-            start.trim_ascii_start(),
-            BufReader::with_capacity(1 << 16, text),
-        );
-        let take = |found| self.take(name, found);
-        match start.first() {
-            Some(b'{' | b'[') | None => json::split(text, take),
-            _ if is_table(start) => Err(Fault::Table),
-            _ => yaml::split(text, take),
+    }
+
+    fn split(&mut self, input: impl Read) -> Result<Ending, Fault> {
+        form::split(input, |found| self.take(found))
+    }
+
+    fn take(&mut self, found: Found) -> Result<(), Fault> {
+        self.file.position += 1;
+        refuse_other_things(&found)?;
+        let resource = found.document.resource();
+        self.file.has_kubernetes_objects |= resource.is_some() || found.document.is_kubernetes();
+        self.summary.include(found.document.arrived);
+        match resource {
+            Some(resource) => self.take_object(found, resource),
+            None => Ok(()),
         }
     }
 
-    fn take(
-        &mut self,
-        name: &str,
-        Found {
-            document,
-            line,
-            in_list,
-        }: Found,
-    ) -> Result<(), Fault> {
-        self.position += 1;
-        if document.is_table() {
-            return Err(Fault::Table);
-        }
-        if document.holds_items() {
-            return Err(Fault::Malformed(
-                line,
-                "this list is not laid out as kubectl writes one. Save it with `-o json`".into(),
-            ));
-        }
-        self.summary.include(document.arrived);
-        let Some(resource) = document.resource() else {
-            let advice = "this is not a Kubernetes object. Save pods and Events with `kubectl get pods,events -o json`";
-            let fits = in_list || document.is_kubernetes() || document.watch_type.is_some();
-            return if fits {
-                Ok(())
-            } else {
-                Err(Fault::Malformed(line, advice.into()))
-            };
+    fn take_object(&mut self, found: Found, resource: Resource) -> Result<(), Fault> {
+        let document = found.document;
+        let arrived = document.arrived;
+        let mut time = arrived.or(document.own_time(resource));
+        let tie = Tie::of(&document, resource);
+        let marks_deletions = found.in_list || document.watch_type.is_some();
+        let deleted = match &document.watch_type {
+            Some(watch_type) => watch_type == "DELETED",
+            None => document.is_last_version(),
         };
-        let (arrived, own_time) = (document.arrived, document.own_time(resource));
-        let version = document.version().parse().unwrap_or(0);
-        let typed = document.watch_type.is_some();
-        let deleted = document
-            .watch_type
-            .as_deref()
-            .map_or(document.is_last_version(), |kind| kind == "DELETED");
-        let mut time = arrived.or(own_time);
+        let sighting = match arrived {
+            Some(_) => Sighting::Live,
+            None => Sighting::Late,
+        };
         self.summary.include(time);
         self.summary.has_events |= resource == Resource::Events;
 
@@ -196,93 +180,100 @@ impl Reader {
         if let Some(field) = reading.misfit {
             *self.summary.unreadable.entry(resource).or_default() += 1;
             self.warn(format!(
-                "{name}: line {line}: an object was left out, since its {field:?} cannot be read"
+                "{}: line {}: an object was left out, since its {field:?} cannot be read",
+                self.file.name, found.line
             ));
         }
-        let sighting = if arrived.is_some() {
-            Sighting::Live
-        } else {
-            Sighting::Late
-        };
         let Some(observation) = reading.observation(deleted, sighting) else {
             return Ok(());
         };
         if let Observation::Pod { pod, .. } = &observation {
-            self.summary.untimed |= arrived.is_none() && pod.deletion.is_some();
-            self.summary.untyped |= !typed
-                && !in_list
-                && !deleted
-                && pod.deletion.is_some_and(|deletion| deletion.grace == 0);
-            // The versions of one name keep their order in a stream, whatever their clocks say.
-            if !in_list {
-                let key = fingerprint((self.files, &pod.namespace, &pod.name));
-                time = time.max(self.pod_times.get(key).copied());
-                self.pod_times.insert(key, time.unwrap_or(Time::MIN));
+            if self.file.origin == Origin::Folder && is_manifest(pod) {
+                return Ok(());
+            }
+            if let Some(deletion) = pod.deletion {
+                let is_held = deletion.grace == 0 && !deleted;
+                self.summary.has_untimed_deletion |= arrived.is_none();
+                self.summary.has_unmarked_deletion |= is_held && !marks_deletions;
+            }
+            if !found.in_list {
+                time = Some(self.after_earlier_versions(pod, time));
             }
         }
-        // Within one second of the API's times, the kill that an Event tells of precedes the exit.
-        let tie = if arrived.is_some() {
-            (false, 0)
-        } else {
-            (resource == Resource::Pods, version)
-        };
         let order = Order {
             time: time.unwrap_or(Time::MIN),
             tie,
-            position: self.position,
+            position: self.file.position,
         };
-        Ok(self.sorter.push(order, observation)?)
+        self.uids.learn(&observation);
+        self.sorter.push(order, observation).map_err(Fault::NoRoom)
+    }
+
+    /// The versions of one name keep their order in a stream, whatever their clocks say.
+    fn after_earlier_versions(&mut self, pod: &Pod, time: Option<Time>) -> Time {
+        let key = fingerprint((self.file.number, &pod.namespace, &pod.name));
+        let earlier = self.pod_times.get(key).copied();
+        let time = time.max(earlier).unwrap_or(Time::MIN);
+        self.pod_times.insert(key, time);
+        time
+    }
+
+    fn warn_of(&mut self, ending: Ending) {
+        let name = &self.file.name;
+        let warning = match ending {
+            Ending::Whole => return,
+            Ending::CutInRecord(line) => {
+                format!("{name}: line {line}: the last record is cut off, and was left out")
+            }
+            Ending::CutInLog => {
+                format!("{name}: the dump is cut off inside a log; what came before was read")
+            }
+            Ending::CutInGzip => {
+                format!("{name}: the gzip data is cut off; what came before was read")
+            }
+        };
+        self.warn(warning);
     }
 
     fn warn(&mut self, warning: String) {
-        match self.summary.warnings.len() {
-            ..WARNINGS_KEPT => self.summary.warnings.push(warning),
-            WARNINGS_KEPT => self
-                .summary
-                .warnings
-                .push("further warnings are not shown".into()),
+        let warnings = &mut self.summary.warnings;
+        match warnings.len() {
+            ..WARNINGS_KEPT => warnings.push(warning),
+            WARNINGS_KEPT => warnings.push("further warnings are not shown".into()),
             _ => {}
         }
     }
 }
 
-/// The first bytes, and a reader that still gives them.
-fn peek(mut input: impl Read, length: u64) -> io::Result<(Vec<u8>, impl Read)> {
-    let mut start = Vec::new();
-    input.by_ref().take(length).read_to_end(&mut start)?;
-    Ok((start.clone(), io::Cursor::new(start).chain(input)))
-}
-
-/// kubectl's tables, with their header or without, and `kubectl describe`.
-fn is_table(start: &[u8]) -> bool {
-    let line = start
-        .lines()
-        .next()
-        .and_then(Result::ok)
-        .unwrap_or_default();
-    let has_columns = line.contains("  ") && line.split_whitespace().count() > 1;
-    let is_yaml = line.starts_with(['#', '-', '%'])
-        || line
-            .split_whitespace()
-            .next()
-            .is_some_and(|word| word.ends_with(':'));
-    has_columns && (!is_yaml || line.starts_with("Name:"))
-}
-
-/// Ends without an error where compressed data was cut off.
-struct UntilCut<'a, R> {
-    inner: R,
-    truncated: &'a mut bool,
-}
-
-impl<R: Read> Read for UntilCut<'_, R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        match self.inner.read(buffer) {
-            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
-                *self.truncated = true;
-                Ok(0)
-            }
-            result => result,
-        }
+/// Passes anything that may stand beside pods and Events, such as objects of other kinds.
+fn refuse_other_things(found: &Found) -> Result<(), Fault> {
+    let document = &found.document;
+    if document.is_table() {
+        return Err(Fault::Table);
     }
+    if document.is_audit_record() {
+        return Err(Fault::AuditLog(found.line));
+    }
+    if document.holds_items() {
+        let advice = "this list is not laid out as kubectl writes one. Save it with `-o json`";
+        return Err(Fault::Malformed(found.line, advice.into()));
+    }
+    let belongs = found.in_list
+        || document.is_kubernetes()
+        || document.resource().is_some()
+        || document.watch_type.is_some();
+    if belongs {
+        Ok(())
+    } else {
+        Err(Fault::NotKubernetes(found.line))
+    }
+}
+
+/// A pod as someone wrote it, which no cluster has yet created. Bundles hold those of static pods.
+fn is_manifest(pod: &Pod) -> bool {
+    let has_no_status = pod
+        .containers
+        .iter()
+        .all(|container| matches!(container.state, State::Unreported));
+    pod.created.is_none() && pod.scheduled.is_none() && has_no_status
 }

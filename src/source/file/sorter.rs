@@ -10,16 +10,42 @@ use std::rc::Rc;
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
 
-use crate::lifecycle::{Observation, Time};
+use crate::lifecycle::{Observation, Resource, Time};
+use crate::source::wire::Document;
 
 const RUN_LENGTH: usize = 8192;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Order {
     pub time: Time,
-    pub tie: (bool, u64),
+    pub tie: Tie,
     /// The place in its file, which also sets a file that is given twice beside its copy.
     pub position: u64,
+}
+
+/// Orders what has the same time. The API's times are whole seconds, and within one of them the
+/// kill that an Event tells of precedes the exit.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Tie {
+    /// A recording is in order already.
+    AsRecorded,
+    Other {
+        version: u64,
+    },
+    Pod {
+        version: u64,
+    },
+}
+
+impl Tie {
+    pub fn of(document: &Document, resource: Resource) -> Self {
+        let version = document.version().parse().unwrap_or(0);
+        match resource {
+            _ if document.arrived.is_some() => Self::AsRecorded,
+            Resource::Pods => Self::Pod { version },
+            _ => Self::Other { version },
+        }
+    }
 }
 
 type Entry = (Order, Observation);
@@ -29,7 +55,7 @@ type Run = Box<dyn Iterator<Item = io::Result<Entry>>>;
 pub struct Sorter {
     unsorted: Vec<Entry>,
     file: Option<Rc<File>>,
-    spilled: Vec<Range<u64>>,
+    spilled: Vec<Section>,
 }
 
 impl Sorter {
@@ -38,11 +64,7 @@ impl Sorter {
         if self.unsorted.len() < RUN_LENGTH {
             return Ok(());
         }
-        let advice = |error| {
-            format!("cannot sort it in a temporary file: {error}. Set TMPDIR to a folder with room")
-        };
         self.spill()
-            .map_err(|error| io::Error::other(advice(error)))
     }
 
     fn spill(&mut self) -> io::Result<()> {
@@ -57,7 +79,10 @@ impl Sorter {
             serde_json::to_writer(&mut writer, &entry)?;
             writer.write_all(b"\n")?;
         }
-        self.spilled.push(start..writer.stream_position()?);
+        self.spilled.push(Section {
+            file: file.clone(),
+            range: start..writer.stream_position()?,
+        });
         Ok(())
     }
 
@@ -65,8 +90,8 @@ impl Sorter {
         mut self,
     ) -> anyhow::Result<impl Iterator<Item = anyhow::Result<(Time, Observation)>>> {
         let mut runs: Vec<Run> = Vec::new();
-        for (range, file) in self.spilled.into_iter().zip(self.file.into_iter().cycle()) {
-            let lines = BufReader::new(Section { file, range }).lines();
+        for section in self.spilled {
+            let lines = BufReader::new(section).lines();
             runs.push(Box::new(
                 lines.map(|line| Ok(serde_json::from_str(&line?)?)),
             ));
@@ -79,36 +104,38 @@ impl Sorter {
             queue: BinaryHeap::new(),
             runs,
         };
-        (0..merge.runs.len()).try_for_each(|run| merge.advance(run).map(drop))?;
-        Ok(std::iter::from_fn(move || {
-            let Reverse((order, run)) = merge.queue.pop()?;
-            merge
-                .advance(run)
-                .transpose()
-                .map(|head| head.map(|observation| (order.time, observation)))
-        }))
+        for run in 0..merge.runs.len() {
+            merge.load_head(run)?;
+        }
+        Ok(std::iter::from_fn(move || merge.pop().transpose()))
     }
 }
 
 struct Merge {
     runs: Vec<Run>,
+    /// The next observation of each run.
     heads: Vec<Option<Observation>>,
+    /// The order of each head, with its run.
     queue: BinaryHeap<Reverse<(Order, usize)>>,
 }
 
 impl Merge {
-    /// Returns the head of a run, and queues its next.
-    fn advance(&mut self, run: usize) -> anyhow::Result<Option<Observation>> {
-        let next = self.runs[run]
-            .next()
-            .transpose()
-            .context("cannot read the temporary file back")?;
-        self.queue
-            .extend(next.as_ref().map(|(order, _)| Reverse((*order, run))));
-        Ok(std::mem::replace(
-            &mut self.heads[run],
-            next.map(|(_, observation)| observation),
-        ))
+    fn pop(&mut self) -> anyhow::Result<Option<(Time, Observation)>> {
+        let Some(Reverse((order, run))) = self.queue.pop() else {
+            return Ok(None);
+        };
+        let head = self.heads[run].take();
+        self.load_head(run)?;
+        Ok(head.map(|observation| (order.time, observation)))
+    }
+
+    fn load_head(&mut self, run: usize) -> anyhow::Result<()> {
+        if let Some(entry) = self.runs[run].next() {
+            let (order, observation) = entry.context("cannot read the temporary file back")?;
+            self.queue.push(Reverse((order, run)));
+            self.heads[run] = Some(observation);
+        }
+        Ok(())
     }
 }
 

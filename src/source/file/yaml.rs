@@ -1,14 +1,18 @@
 //! Splits YAML into objects while holding only one: documents, or the entries under `items:`.
 
+use std::borrow::Cow;
 use std::io::{BufRead, Read};
 
-use super::{CutOff, Fault, Found, LARGEST_OBJECT};
+use serde_saphyr::options::NonFiniteFloatPolicy;
+
+use super::fault::{Fault, LARGEST_OBJECT};
+use super::{Ending, Found};
 use crate::source::wire::Document;
 
 pub fn split(
     mut input: impl BufRead,
     take: impl FnMut(Found) -> Result<(), Fault>,
-) -> Result<CutOff, Fault> {
+) -> Result<Ending, Fault> {
     let mut splitter = Splitter {
         take,
         piece: String::new(),
@@ -27,14 +31,55 @@ pub fn split(
             break;
         }
         if bytes.contains(&0) {
-            return Err(Fault::Malformed(
-                number,
-                "this is binary data, not JSON or YAML".into(),
-            ));
+            return Err(Fault::Binary(number));
         }
-        splitter.feed(number, &String::from_utf8_lossy(&bytes))?;
+        let line = String::from_utf8_lossy(&bytes);
+        splitter.feed(number, &with_hash_as_text(&line))?;
     }
     splitter.end()
+}
+
+/// kubectl leaves a git SHA such as `123e456` unquoted, because it is too large for a number in
+/// Go. No Kubernetes object holds a number in that form, so such a value is tagged as text.
+fn with_hash_as_text(line: &str) -> Cow<'_, str> {
+    let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|b| b.is_ascii_digit());
+    if let Some((before, value)) = line.trim_end().rsplit_once(' ')
+        && before.ends_with([':', '-'])
+        && let Some((mantissa, exponent)) = value.split_once(['e', 'E'])
+        && is_digits(mantissa)
+        && is_digits(exponent)
+    {
+        let rest = &line[before.len()..];
+        return format!("{before} !!str{rest}").into();
+    }
+    line.into()
+}
+
+/// Reads as text all that kubectl or another writer may leave unquoted without meaning a number
+/// or a boolean.
+fn parser_options() -> serde_saphyr::Options {
+    serde_saphyr::options! {
+        non_finite_float_policy: NonFiniteFloatPolicy::AsString,
+        leading_zero_numbers_as_strings: true,
+        underscored_numbers_as_strings: true,
+        strict_booleans: true,
+        with_snippet: false,
+    }
+}
+
+/// Most of the library's messages quote a value, which can be a password from an environment.
+/// Only those about syntax are passed on.
+fn describe(error: &serde_saphyr::Error) -> &str {
+    use serde_saphyr::Error;
+    match error {
+        Error::ExternalMessage { msg, .. } => msg.split(" at ").next().unwrap_or(msg),
+        Error::DuplicateMappingKey { .. } => {
+            "a key appears twice. If these are two objects, put a line of --- between them"
+        }
+        Error::Budget { .. } => "it is larger or more deeply nested than any Kubernetes object",
+        Error::UnknownAnchor { .. } => "a value starts with * but is no alias. Put it in quotes",
+        _ => "a value here cannot be read",
+    }
 }
 
 const UNSEPARATED: &str =
@@ -107,7 +152,8 @@ impl<F: FnMut(Found) -> Result<(), Fault>> Splitter<F> {
             (self.take)(found)?;
         }
         self.piece.clear();
-        (self.place, self.first_line) = (place, line);
+        self.place = place;
+        self.first_line = line;
         Ok(())
     }
 
@@ -120,7 +166,7 @@ impl<F: FnMut(Found) -> Result<(), Fault>> Splitter<F> {
         {
             return Ok(None);
         }
-        match serde_saphyr::from_str::<Document>(&self.piece) {
+        match serde_saphyr::from_str_with_options::<Document>(&self.piece, parser_options()) {
             Ok(document) => Ok(Some(Found {
                 document,
                 line: self.first_line,
@@ -131,36 +177,33 @@ impl<F: FnMut(Found) -> Result<(), Fault>> Splitter<F> {
                     + error
                         .location()
                         .map_or(0, |place| place.line().saturating_sub(1));
-                // Without the snippet, which would quote the object's environment.
-                let message = error.without_snippet().to_string();
-                let message = message.split(" at line ").next().unwrap_or_default();
+                let message = describe(&error);
                 Err(Fault::Malformed(line, format!("invalid YAML: {message}")))
             }
         }
     }
 
     /// YAML that is cut off mostly still parses, so the last object must show that it is whole.
-    fn end(mut self) -> Result<CutOff, Fault> {
+    fn end(mut self) -> Result<Ending, Fault> {
         let ends_in_mid_line = !self.piece.ends_with('\n');
         let last_line = self.first_line + self.piece.lines().count().saturating_sub(1) as u64;
         let is_only_piece = self.first_line == 1;
-        match self.parse() {
-            Ok(None) => Ok(None),
-            Ok(Some(found))
-                if found.document.looks_whole() || (is_only_piece && !ends_in_mid_line) =>
-            {
-                (self.take)(found).map(|()| None)
-            }
-            Ok(Some(found)) if is_only_piece && !found.document.is_kubernetes() => {
-                (self.take)(found).map(|()| None)
-            }
-            Ok(Some(_)) => Ok(Some(self.first_line)),
+        let cut_off = Ending::CutInRecord(self.first_line);
+        let found = match self.parse() {
+            Ok(Some(found)) => found,
+            Ok(None) => return Ok(Ending::Whole),
             Err(Fault::Malformed(line, _))
                 if ends_in_mid_line && line >= last_line && !is_only_piece =>
             {
-                Ok(Some(self.first_line))
+                return Ok(cut_off);
             }
-            Err(fault) => Err(fault),
+            Err(fault) => return Err(fault),
+        };
+        let is_whole_file = is_only_piece && !(ends_in_mid_line && found.document.is_kubernetes());
+        if !found.document.looks_whole() && !is_whole_file {
+            return Ok(cut_off);
         }
+        (self.take)(found)?;
+        Ok(Ending::Whole)
     }
 }

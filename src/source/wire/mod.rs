@@ -89,6 +89,11 @@ impl Document {
         self.object.items.iter().any(|item| item.metadata.is_some())
     }
 
+    /// The kind of an audit record is `Event` too.
+    pub fn is_audit_record(&self) -> bool {
+        self.object.api_version.starts_with("audit.k8s.io/")
+    }
+
     pub fn is_table(&self) -> bool {
         self.object.kind == "Table"
     }
