@@ -72,6 +72,10 @@ fn a_file_of_something_else_is_refused() {
         "{\"name\": \"left-pad\"}",
         "line 1: this is not a Kubernetes object",
     );
+    refused(
+        "```json\n{}\n```\n",
+        "line 1: this is a Markdown code block",
+    );
     refused("Dear diary\n", "line 1: this is not a Kubernetes object");
     refused(b"\x7fELF\0\0\0", "line 1: this is binary data");
 }

@@ -20,6 +20,10 @@ pub enum Fault {
         "line {0}: this is not a Kubernetes object. Save pods and Events with `kubectl get pods,events -o json`"
     )]
     NotKubernetes(u64),
+    #[error(
+        "line 1: this is a Markdown code block. Remove its first and last lines, the ones with ```"
+    )]
+    Fenced,
     #[error("line {0}: this is binary data, not JSON or YAML")]
     Binary(u64),
     #[error(

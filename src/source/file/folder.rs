@@ -80,7 +80,7 @@ impl Reader {
 fn may_hide_objects(fault: &Fault, path: &Path) -> bool {
     match fault {
         Fault::Archive { .. } | Fault::Io(_) | Fault::NoRoom(_) => true,
-        Fault::Malformed(..) | Fault::TooLarge(_) | Fault::TooDeep(_) => {
+        Fault::Malformed(..) | Fault::Fenced | Fault::TooLarge(_) | Fault::TooDeep(_) => {
             extension(path).is_some_and(|extension| OBJECT_EXTENSIONS.contains(&extension))
         }
         Fault::NotKubernetes(_) | Fault::Binary(_) | Fault::Table | Fault::AuditLog(_) => false,

@@ -56,6 +56,7 @@ fn split_plain(
     let mut text = WithoutLogs::new(BufReader::with_capacity(1 << 16, utf8));
     let ending = match start.first() {
         Some(b'{' | b'[') | None => json::split(&mut text, take)?,
+        _ if start.starts_with(b"```") => return Err(Fault::Fenced),
         _ if is_table(start) => return Err(Fault::Table),
         _ => yaml::split(&mut text, take)?,
     };
