@@ -1,0 +1,154 @@
+//! Steps through one recording, round after round. It is told the time, and never waits.
+
+use std::collections::BTreeMap;
+use std::io::{BufRead, BufReader};
+
+use anyhow::Context;
+use flate2::read::GzDecoder;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::renewal::Renewal;
+use crate::lifecycle::{Observation, Sighting, Time};
+use crate::source::wire::Document;
+
+pub struct Recording {
+    /// JSON lines of `{"time", "type", "object"}`.
+    pub gzipped: &'static [u8],
+    /// So much of the first round is put in the past, so that a newcomer need not wait for trouble.
+    pub head_start_seconds: i64,
+}
+
+pub struct Player {
+    lines: Vec<String>,
+    /// When the first line was recorded.
+    start: Time,
+    renewal: Renewal,
+    /// The line that is due next, and when. Past the last line, the end of the round is due.
+    position: usize,
+    due: Time,
+    /// The last version of each pod that has not gone, by UID.
+    remaining_pods: BTreeMap<String, Value>,
+}
+
+impl Player {
+    pub fn new(recording: &Recording, now: Time) -> anyhow::Result<Self> {
+        let text = BufReader::new(GzDecoder::new(recording.gzipped));
+        let lines: Vec<_> = text.lines().collect::<Result<_, _>>()?;
+        let start = time_of(lines.first().context("a recording is empty")?)?;
+        let renewal = Renewal::new(0, start, now.plus_seconds(-recording.head_start_seconds));
+        Ok(Self {
+            due: renewal.shifted(start),
+            lines,
+            start,
+            renewal,
+            position: 0,
+            remaining_pods: BTreeMap::new(),
+        })
+    }
+
+    pub fn due(&self) -> Time {
+        self.due
+    }
+
+    /// What was observed at [`Player::due`].
+    pub fn advance(&mut self, now: Time) -> anyhow::Result<Vec<Observation>> {
+        let records = match self.lines.get(self.position) {
+            Some(line) => vec![self.play(serde_json::from_str(line)?)],
+            None => self.end_round(now),
+        };
+        if let Some(line) = self.lines.get(self.position) {
+            self.due = self.renewal.shifted(time_of(line)?);
+        }
+        let mut observations = Vec::new();
+        for record in records {
+            observations.extend(observation_of(record)?);
+        }
+        Ok(observations)
+    }
+
+    fn play(&mut self, mut record: Value) -> Value {
+        self.position += 1;
+        self.renewal.apply(&mut record["object"]);
+        if record["object"]["kind"] == "Pod" {
+            let uid = record["object"]["metadata"]["uid"].to_string();
+            if record["type"] == "DELETED" {
+                self.remaining_pods.remove(&uid);
+            } else {
+                self.remaining_pods.insert(uid, record.clone());
+            }
+        }
+        record
+    }
+
+    /// Deletes the pods that outlived the recording, to make way for those of the next round.
+    fn end_round(&mut self, now: Time) -> Vec<Value> {
+        self.position = 0;
+        self.renewal = Renewal::new(self.renewal.round + 1, self.start, now.plus_seconds(1));
+        let remaining = std::mem::take(&mut self.remaining_pods);
+        let mut deletions: Vec<_> = remaining.into_values().collect();
+        for record in &mut deletions {
+            record["type"] = "DELETED".into();
+        }
+        deletions
+    }
+}
+
+fn time_of(line: &str) -> anyhow::Result<Time> {
+    #[derive(Deserialize)]
+    struct Timed<'a> {
+        time: &'a str,
+    }
+    let time: jiff::Timestamp = serde_json::from_str::<Timed>(line)?.time.parse()?;
+    Time::from_millis(time.as_millisecond()).context("a recorded time is impossible")
+}
+
+fn observation_of(record: Value) -> anyhow::Result<Option<Observation>> {
+    let deleted = record["type"] == "DELETED";
+    let document = Document::deserialize(record)?;
+    let Some(resource) = document.resource() else {
+        return Ok(None);
+    };
+    Ok(document.read(resource).observation(deleted, Sighting::Live))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::lifecycle::{Change, Options, Tracker};
+    use crate::source::demo::RECORDINGS;
+
+    /// The exits and pulls of one round, with their workloads. The next begins at `next_start`.
+    fn play_round(player: &mut Player, tracker: &mut Tracker, next_start: Time) -> Vec<String> {
+        let round = player.renewal.round;
+        let mut seen = Vec::new();
+        while player.renewal.round == round {
+            let due = player.due();
+            for observation in player.advance(next_start).unwrap() {
+                for transition in tracker.observe(due, observation) {
+                    let what = match &transition.change {
+                        Change::Exited(exit) => format!("{:?} {:?}", exit.code, exit.cause),
+                        Change::Pulled { pull, .. } => format!("pulled {}", pull.count),
+                        _ => continue,
+                    };
+                    seen.push(format!("{} {what}", transition.pod.workload));
+                }
+            }
+        }
+        seen
+    }
+
+    #[test]
+    fn every_round_counts_the_same_even_years_later_and_leaves_no_pod_behind() {
+        let today = Time::from_millis(1_900_000_000_000).unwrap();
+        let years_later = today.plus_seconds(100_000_000);
+        for recording in &RECORDINGS {
+            let mut player = Player::new(recording, today).unwrap();
+            let mut tracker = Tracker::new(Options::default());
+            let first = play_round(&mut player, &mut tracker, years_later);
+            assert!(first.len() > 50, "{first:?}");
+            assert_eq!(play_round(&mut player, &mut tracker, years_later), first);
+            assert!(tracker.pods().is_empty());
+        }
+    }
+}
