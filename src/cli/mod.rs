@@ -78,6 +78,9 @@ pub struct Serve {
     /// Write a Warning Event on the pod for each unexpected exit or expired grace period; needs create and patch on events
     #[arg(long)]
     pub emit_events: bool,
+    /// Answer only bearer tokens whose owner may get /metrics; needs create on tokenreviews and subjectaccessreviews
+    #[arg(long)]
+    pub auth_filter: bool,
     #[command(flatten)]
     pub serving: Serving,
     #[command(flatten)]
@@ -147,6 +150,12 @@ pub enum ReplayOutput {
 
 #[derive(Debug, Args)]
 pub struct Serving {
+    /// TLS, client certificates, users and headers, in the format of Prometheus' exporter-toolkit
+    #[arg(long = "web.config.file", value_name = "FILE")]
+    web_config_file: Option<PathBuf>,
+    /// Serve neither the status page nor /status.json
+    #[arg(long = "web.disable-status-page")]
+    disable_status_page: bool,
     /// Write every transition to standard output, as one JSON object a line
     #[arg(long)]
     pub log_transitions: bool,

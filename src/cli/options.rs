@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use anyhow::{bail, ensure};
 
-use super::{Cluster, Counting, Naming, Tail};
+use super::{Cluster, Counting, Naming, Serving, Tail};
 use crate::metrics::label_name;
 use crate::sink::Filter;
 use crate::source::{Namespaces, cluster};
-use crate::{lifecycle, metrics};
+use crate::{lifecycle, metrics, web};
 
 fn namespaces(only: Vec<String>, except: &[String]) -> anyhow::Result<Namespaces> {
     let namespaces = Namespaces {
@@ -26,6 +26,21 @@ fn distinct<T: Clone + Ord>(values: &[T]) -> Vec<T> {
     std::collections::BTreeSet::from_iter(values.iter().cloned())
         .into_iter()
         .collect()
+}
+
+impl Serving {
+    pub fn web(&self, address: &str, auth_filter: Option<web::AuthFilter>) -> web::Options {
+        web::Options {
+            address: address.to_owned(),
+            config_file: self.web_config_file.clone(),
+            auth_filter,
+            status_page: if self.disable_status_page {
+                web::StatusPage::Disabled
+            } else {
+                web::StatusPage::Served
+            },
+        }
+    }
 }
 
 impl Cluster {

@@ -6,7 +6,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use futures::FutureExt;
-use tokio::net::TcpListener;
 use tokio::sync::mpsc;
 use tracing::info;
 
@@ -18,7 +17,7 @@ use crate::metrics::{Health, Table};
 use crate::sink::{Entry, ExitEvents, LossyWriter};
 use crate::source::cluster::{self, Connection};
 use crate::source::{Sender, demo, now};
-use crate::web::{self, Board, Query};
+use crate::web::{AuthFilter, Board, Query, Site};
 
 pub async fn cluster(arguments: cli::Serve, log: &LossyWriter) -> anyhow::Result<()> {
     let options = arguments.cluster.options(
@@ -28,11 +27,19 @@ pub async fn cluster(arguments: cli::Serve, log: &LossyWriter) -> anyhow::Result
     let health = Health::new(options.resources(), &options.namespaces.scopes());
     let (mut server, sender) = Server::new(&arguments.counting, &arguments.serving, health, log)?;
     let connection = Arc::new(Connection::open(arguments.cluster.credentials()).await?);
-    let listener = web::bind(&arguments.listen_address).await?;
+    let auth_filter = arguments.auth_filter.then(|| {
+        let connection = connection.clone();
+        AuthFilter::new(move || connection.client())
+    });
+    let site = Site::open(
+        arguments
+            .serving
+            .web(&arguments.listen_address, auth_filter),
+    )
+    .await?;
     info!(
-        "serving on http://{}/, watching the cluster at {}",
-        listener.local_addr()?,
-        connection.server
+        "serving on {}, watching the cluster at {}",
+        site.url, connection.server
     );
 
     if arguments.emit_events {
@@ -48,7 +55,7 @@ pub async fn cluster(arguments: cli::Serve, log: &LossyWriter) -> anyhow::Result
     server
         .tasks
         .spawn("the watch", cluster::run(connection, options, sender));
-    server.run(listener).await
+    server.run(site).await
 }
 
 pub async fn demo(arguments: cli::Demo, log: &LossyWriter) -> anyhow::Result<()> {
@@ -58,12 +65,12 @@ pub async fn demo(arguments: cli::Demo, log: &LossyWriter) -> anyhow::Result<()>
         "the demo",
         demo::run(arguments.counting.namespaces()?, sender),
     );
-    let listener = web::bind(&arguments.listen_address).await?;
+    let site = Site::open(arguments.serving.web(&arguments.listen_address, None)).await?;
     info!(
-        "serving on http://{}/ - open it to watch a recorded cluster crash; the metrics are at /metrics",
-        listener.local_addr()?
+        "serving on {} - open it to watch a recorded cluster crash; the metrics are at /metrics",
+        site.url
     );
-    server.run(listener).await
+    server.run(site).await
 }
 
 /// Owns all state. Every other task talks to it through a channel.
@@ -106,13 +113,11 @@ impl Server {
         Ok((server, sender))
     }
 
-    async fn run(mut self, listener: TcpListener) -> anyhow::Result<()> {
+    async fn run(mut self, site: Site) -> anyhow::Result<()> {
         let (asking, mut queries) = mpsc::channel(1);
         let ready = Arc::new(AtomicBool::new(false));
-        self.tasks.spawn(
-            "the web server",
-            web::serve(listener, asking, ready.clone()).map(Ok),
-        );
+        self.tasks
+            .spawn("the web server", site.serve(asking, ready.clone()));
         let mut sweeps = tokio::time::interval(self.sweep_every);
         let mut stop = std::pin::pin!(stop_signal());
 

@@ -1,21 +1,29 @@
-//! Accepts connections, and keeps idle and stalled ones from piling up.
+//! Accepts connections, and speaks TLS and HTTP on them.
 
-use std::collections::VecDeque;
 use std::io::ErrorKind;
+use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::anyhow;
+use anyhow::{Context, anyhow};
 use axum::Router;
+use hyper::body::Incoming;
 use hyper::server::conn::http1;
+use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
-use hyper_util::service::TowerToHyperService;
-use tokio::net::TcpListener;
-use tokio::task::JoinHandle;
+use socket2::SockRef;
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::time::timeout;
+use tower::ServiceExt;
 
-/// Past this the oldest is closed. Refusing the newest would fail the kubelet's probes.
-const MOST_CONNECTIONS: usize = 256;
+use super::access::{Gate, Peer};
+use super::connections::{Connections, Origin};
+
+const HANDSHAKE: Duration = Duration::from_secs(10);
 const IDLE: Duration = Duration::from_secs(120);
-const BUFFER: usize = 32 << 10;
+const HTTP_BUFFER: usize = 32 << 10;
+/// Left alone, the kernel takes megabytes for each client that has stopped reading.
+const SEND_BUFFER: usize = 128 << 10;
 
 /// `address` is `HOST:PORT`, or `:PORT` for every interface.
 pub async fn bind(address: &str) -> anyhow::Result<TcpListener> {
@@ -37,31 +45,65 @@ pub async fn bind(address: &str) -> anyhow::Result<TcpListener> {
     })
 }
 
-pub async fn accept(listener: TcpListener, router: Router) {
-    let mut connections: VecDeque<JoinHandle<_>> = VecDeque::new();
-    let mut http = http1::Builder::new();
-    http.timer(TokioTimer::new())
-        .header_read_timeout(IDLE)
-        .max_buf_size(BUFFER);
+pub async fn accept(listener: TcpListener, gate: Arc<Gate>, router: Router) {
+    let mut connections = Connections::default();
     loop {
-        let accepted = listener.accept().await;
-        connections.retain(|connection| !connection.is_finished());
-        // An error here is mostly a lack of descriptors, which closing one also mends.
-        if (accepted.is_err() || connections.len() >= MOST_CONNECTIONS)
-            && let Some(oldest) = connections.pop_front()
-        {
-            oldest.abort();
-        }
-        match accepted {
-            Ok((stream, _)) => {
-                // Without it, the end of an answer can wait 40 ms for an acknowledgement.
-                let _ = stream.set_nodelay(true);
-                let service = TowerToHyperService::new(router.clone());
-                connections.push_back(tokio::spawn(
-                    http.serve_connection(TokioIo::new(stream), service),
-                ));
+        let Ok((stream, address)) = listener.accept().await else {
+            // This is mostly a lack of descriptors, which closing a connection mends.
+            connections.close_one();
+            tokio::time::sleep(Duration::from_millis(10)).await;
+            continue;
+        };
+        let origin = Arc::new(Origin::new(address.ip()));
+        let peer = Peer {
+            origin: origin.clone(),
+            settings: gate.settings(),
+            certificate: None,
+        };
+        let conversation = converse(stream, peer, router.clone());
+        let task = tokio::spawn(async move {
+            if let Err(error) = conversation.await {
+                tracing::debug!("the connection from {address} ended: {error:#}");
             }
-            Err(_) => tokio::time::sleep(Duration::from_millis(10)).await,
-        }
+        });
+        connections.add(origin, task);
+        // In a flood there is always another to accept, and those accepted must get their turn.
+        tokio::task::yield_now().await;
     }
+}
+
+async fn converse(stream: TcpStream, mut peer: Peer, router: Router) -> anyhow::Result<()> {
+    // Without it, the end of an answer can wait 40 ms for an acknowledgement.
+    stream.set_nodelay(true)?;
+    SockRef::from(&stream).set_send_buffer_size(SEND_BUFFER)?;
+    let Some(tls) = &peer.settings.tls else {
+        return serve_http(stream, peer, router).await;
+    };
+    let stream = timeout(HANDSHAKE, tls.acceptor.accept(stream))
+        .await
+        .context("the TLS handshake was not finished")?
+        .context("the TLS handshake failed")?;
+    let (_, session) = stream.get_ref();
+    let chain = session.peer_certificates().unwrap_or_default();
+    peer.certificate = chain.first().cloned();
+    serve_http(stream, peer, router).await
+}
+
+async fn serve_http(
+    stream: impl AsyncRead + AsyncWrite + Unpin,
+    peer: Peer,
+    router: Router,
+) -> anyhow::Result<()> {
+    let peer = Arc::new(peer);
+    let service = service_fn(move |mut request: http::Request<Incoming>| {
+        request.extensions_mut().insert(peer.clone());
+        router.clone().oneshot(request)
+    });
+    http1::Builder::new()
+        .timer(TokioTimer::new())
+        .header_read_timeout(IDLE)
+        .max_buf_size(HTTP_BUFFER)
+        .serve_connection(TokioIo::new(stream), service)
+        .await?;
+    Ok(())
 }

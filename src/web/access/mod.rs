@@ -1,0 +1,180 @@
+//! Decides who is answered: by client certificate, and then by password or by token.
+
+mod checks;
+mod passwords;
+mod tokens;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use axum::Extension;
+use axum::extract::{Request, State};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use http::{HeaderMap, HeaderValue, StatusCode, header};
+use tokio_rustls::rustls::pki_types::CertificateDer;
+
+pub use tokens::AuthFilter;
+
+use super::config::{BasicAuth, ConfigFile, Settings};
+use super::connections::Origin;
+use passwords::Passwords;
+
+/// The kubelet has no credentials to show, and these two tell nothing about the cluster.
+const OPEN_PATHS: [&str; 2] = ["/livez", "/readyz"];
+
+/// The other end of a connection.
+pub struct Peer {
+    pub origin: Arc<Origin>,
+    /// Those in force when it connected.
+    pub settings: Arc<Settings>,
+    /// The handshake has verified it.
+    pub certificate: Option<CertificateDer<'static>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Refusal {
+    BadCertificate,
+    BadPassword,
+    BadToken,
+    /// The token is good, and its owner lacks the right.
+    NoRight,
+    /// The credentials could not be checked in time.
+    NoAnswer,
+}
+
+pub type Verdict = Result<(), Refusal>;
+
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        let challenge = |value| [(header::WWW_AUTHENTICATE, value)];
+        match self {
+            Self::BadCertificate => {
+                let text = "an allowed client certificate is needed\n";
+                (StatusCode::FORBIDDEN, text).into_response()
+            }
+            Self::BadPassword => {
+                let basic = challenge(r#"Basic realm="kube-lifecycle-exporter""#);
+                let text = "a valid user name and password are needed\n";
+                (StatusCode::UNAUTHORIZED, basic, text).into_response()
+            }
+            Self::BadToken => {
+                let text = "a valid Kubernetes bearer token is needed\n";
+                (StatusCode::UNAUTHORIZED, challenge("Bearer"), text).into_response()
+            }
+            Self::NoRight => {
+                let text =
+                    "the token's owner needs the right to get the non-resource URL /metrics\n";
+                (StatusCode::FORBIDDEN, text).into_response()
+            }
+            Self::NoAnswer => {
+                let text = "the credentials could not be checked; try again\n";
+                (StatusCode::SERVICE_UNAVAILABLE, text).into_response()
+            }
+        }
+    }
+}
+
+pub struct Gate {
+    config_file: Option<ConfigFile>,
+    /// The settings where there is no file.
+    defaults: Arc<Settings>,
+    passwords: Passwords,
+    auth_filter: Option<AuthFilter>,
+}
+
+impl Gate {
+    pub fn new(
+        config_file: Option<PathBuf>,
+        auth_filter: Option<AuthFilter>,
+    ) -> anyhow::Result<Self> {
+        let basic_auth = match auth_filter {
+            Some(_) => BasicAuth::TakenByTokens,
+            None => BasicAuth::Available,
+        };
+        let config_file = config_file.map(|path| ConfigFile::open(path, basic_auth));
+        Ok(Self {
+            config_file: config_file.transpose()?,
+            defaults: Arc::default(),
+            passwords: Passwords::default(),
+            auth_filter,
+        })
+    }
+
+    pub fn settings(&self) -> Arc<Settings> {
+        match &self.config_file {
+            Some(file) => file.current(),
+            None => self.defaults.clone(),
+        }
+    }
+
+    pub fn warn_of_clear_text(&self) {
+        let settings = self.settings();
+        let takes_secrets = self.auth_filter.is_some() || !settings.users.is_empty();
+        if takes_secrets && settings.tls.is_none() {
+            tracing::warn!(
+                "clients will send their credentials unencrypted. \
+                 Set tls_server_config in --web.config.file"
+            );
+        }
+    }
+
+    async fn judge(&self, settings: &Settings, peer: &Peer, headers: &HeaderMap) -> Verdict {
+        if let Some(tls) = &settings.tls
+            && !tls.clients.admit(peer.certificate.as_ref())
+        {
+            return Err(Refusal::BadCertificate);
+        }
+        let address = peer.origin.address;
+        if let Some(auth_filter) = &self.auth_filter {
+            let token = credentials(headers, "Bearer").ok_or(Refusal::BadToken)?;
+            return auth_filter.judge(address, token).await;
+        }
+        if !settings.users.is_empty() {
+            let encoded = credentials(headers, "Basic").ok_or(Refusal::BadPassword)?;
+            return self
+                .passwords
+                .judge(address, encoded, &settings.users)
+                .await;
+        }
+        Ok(())
+    }
+}
+
+/// The middleware that every request passes.
+pub async fn guard(
+    State(gate): State<Arc<Gate>>,
+    Extension(peer): Extension<Arc<Peer>>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let settings = gate.settings();
+    let mut response = if OPEN_PATHS.contains(&request.uri().path()) {
+        next.run(request).await
+    } else if let Err(refusal) = gate.judge(&settings, &peer, request.headers()).await {
+        refusal.into_response()
+    } else {
+        peer.origin.note_admission();
+        next.run(request).await
+    };
+
+    let headers = response.headers_mut();
+    // Appended, so that a Content-Security-Policy holds beside the status page's own.
+    for (name, value) in &settings.headers {
+        headers.append(name, value.clone());
+    }
+    // A scraper keeps its connection for ever, and only a new handshake meets new certificates.
+    if !Arc::ptr_eq(&settings, &peer.settings) {
+        headers.insert(header::CONNECTION, HeaderValue::from_static("close"));
+    }
+    response
+}
+
+/// What follows `scheme` in the `Authorization` header.
+fn credentials<'a>(headers: &'a HeaderMap, scheme: &str) -> Option<&'a str> {
+    let value = headers.get(header::AUTHORIZATION)?.to_str().ok()?;
+    let (given_scheme, credentials) = value.trim().split_once(' ')?;
+    given_scheme
+        .eq_ignore_ascii_case(scheme)
+        .then(|| credentials.trim_start())
+}
