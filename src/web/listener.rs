@@ -58,7 +58,7 @@ pub async fn accept(listener: TcpListener, gate: Arc<Gate>, router: Router) {
         let peer = Peer {
             origin: origin.clone(),
             settings: gate.settings(),
-            certificate: None,
+            certificates: Vec::new(),
         };
         let conversation = converse(stream, peer, router.clone());
         let task = tokio::spawn(async move {
@@ -84,8 +84,7 @@ async fn converse(stream: TcpStream, mut peer: Peer, router: Router) -> anyhow::
         .context("the TLS handshake was not finished")?
         .context("the TLS handshake failed")?;
     let (_, session) = stream.get_ref();
-    let chain = session.peer_certificates().unwrap_or_default();
-    peer.certificate = chain.first().cloned();
+    peer.certificates = session.peer_certificates().unwrap_or_default().to_vec();
     serve_http(stream, peer, router).await
 }
 

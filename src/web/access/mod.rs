@@ -28,8 +28,8 @@ pub struct Peer {
     pub origin: Arc<Origin>,
     /// Those in force when it connected.
     pub settings: Arc<Settings>,
-    /// The handshake has verified it.
-    pub certificate: Option<CertificateDer<'static>>,
+    /// Its own first. The handshake has shown that it holds that one's key.
+    pub certificates: Vec<CertificateDer<'static>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -121,7 +121,7 @@ impl Gate {
 
     async fn judge(&self, settings: &Settings, peer: &Peer, headers: &HeaderMap) -> Verdict {
         if let Some(tls) = &settings.tls
-            && !tls.clients.admit(peer.certificate.as_ref())
+            && !tls.admits(&peer.certificates)
         {
             return Err(Refusal::BadCertificate);
         }
@@ -149,13 +149,15 @@ pub async fn guard(
     next: Next,
 ) -> Response {
     let settings = gate.settings();
-    let mut response = if OPEN_PATHS.contains(&request.uri().path()) {
-        next.run(request).await
-    } else if let Err(refusal) = gate.judge(&settings, &peer, request.headers()).await {
-        refusal.into_response()
+    let verdict = if OPEN_PATHS.contains(&request.uri().path()) {
+        Ok(())
     } else {
-        peer.origin.note_admission();
-        next.run(request).await
+        let verdict = gate.judge(&settings, &peer, request.headers()).await;
+        verdict.inspect(|()| peer.origin.note_admission())
+    };
+    let mut response = match verdict {
+        Ok(()) => next.run(request).await,
+        Err(refusal) => refusal.into_response(),
     };
 
     let headers = response.headers_mut();
@@ -164,7 +166,7 @@ pub async fn guard(
         headers.append(name, value.clone());
     }
     // A scraper keeps its connection for ever, and only a new handshake meets new certificates.
-    if !Arc::ptr_eq(&settings, &peer.settings) {
+    if verdict == Err(Refusal::BadCertificate) || !Arc::ptr_eq(&settings, &peer.settings) {
         headers.insert(header::CONNECTION, HeaderValue::from_static("close"));
     }
     response

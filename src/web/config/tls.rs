@@ -8,7 +8,7 @@ use tokio_rustls::TlsAcceptor;
 use tokio_rustls::rustls::crypto::ring::{self, kx_group};
 use tokio_rustls::rustls::crypto::{CryptoProvider, SupportedKxGroup};
 use tokio_rustls::rustls::pki_types::pem::PemObject;
-use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer, UnixTime};
 use tokio_rustls::rustls::server::WebPkiClientVerifier;
 use tokio_rustls::rustls::server::danger::ClientCertVerifier;
 use tokio_rustls::rustls::sign::{CertifiedKey, SingleCertAndKey};
@@ -24,6 +24,7 @@ use super::sources::Sources;
 pub struct Tls {
     pub acceptor: TlsAcceptor,
     pub clients: Clients,
+    verifier: Arc<dyn ClientCertVerifier>,
 }
 
 impl Tls {
@@ -47,17 +48,31 @@ impl Tls {
         let key = read("key", &section.key, &section.key_file)?;
         let key = key.context("set key_file or key")?.private_key()?;
         let authorities = read("client_ca", &section.client_ca, &section.client_ca_file)?;
+        let verifier = verifier(&clients, authorities, provider.clone())?;
 
-        let mut config = ServerConfig::builder_with_provider(provider.clone())
+        let mut config = ServerConfig::builder_with_provider(provider)
             .with_protocol_versions(&versions)
             .context("cipher_suites has none for the allowed versions")?
-            .with_client_cert_verifier(verifier(&clients, authorities, provider)?)
+            .with_client_cert_verifier(verifier.clone())
             .with_cert_resolver(Arc::new(SingleCertAndKey::from(identity(chain, key)?)));
         config.ignore_client_order = section.prefer_server_cipher_suites.unwrap_or(true);
         Ok(Some(Self {
             acceptor: Arc::new(config).into(),
             clients,
+            verifier,
         }))
+    }
+
+    /// The chain is verified again for each request, because a connection can outlast both its
+    /// certificate and our trust in the authority.
+    pub fn admits(&self, chain: &[CertificateDer]) -> bool {
+        let verified = chain.split_first().and_then(|(own, issuers)| {
+            let outcome = self
+                .verifier
+                .verify_client_cert(own, issuers, UnixTime::now());
+            outcome.ok().map(|_| own)
+        });
+        self.clients.admit(verified)
     }
 }
 

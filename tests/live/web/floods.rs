@@ -1,0 +1,108 @@
+//! Clients that never finish, never read or never give up stall neither the counting nor a scrape.
+
+use std::collections::BTreeSet;
+use std::io::{BufReader, Read, Write};
+use std::net::TcpStream;
+use std::time::Duration;
+
+use flate2::read::GzDecoder;
+
+use super::{Setup, TLS, basic, users};
+use crate::support::objects::Pod;
+use crate::support::{ApiServer, Exporter, Metrics, eventually, request_head};
+
+const PATIENCE: Duration = Duration::from_secs(60);
+
+fn send(exporter: &Exporter, bytes: &[u8]) -> TcpStream {
+    let mut stream = TcpStream::connect(&exporter.address).unwrap();
+    stream.set_read_timeout(Some(PATIENCE)).unwrap();
+    stream.write_all(bytes).unwrap();
+    stream
+}
+
+fn read_body(stream: TcpStream) -> Vec<u8> {
+    let mut input = BufReader::new(stream);
+    assert_eq!(request_head(&mut input)[0], "HTTP/1.0 200 OK");
+    let mut body = Vec::new();
+    input.read_to_end(&mut body).unwrap();
+    body
+}
+
+/// Whether nothing has come on this connection, not even its end.
+fn is_waiting(stream: &TcpStream) -> bool {
+    stream.set_nonblocking(true).unwrap();
+    let peeked = stream.peek(&mut [0]);
+    peeked.is_err_and(|error| error.kind() == std::io::ErrorKind::WouldBlock)
+}
+
+#[test]
+fn stalled_scrapers_share_their_answers_so_the_next_does_not_wait_for_each() {
+    let api = ApiServer::start();
+    let exporter = api.exporter(&[]);
+    // Long names make an answer that takes a while.
+    (0..900).for_each(|number| api.put(Pod::new(&format!("{number:0>240}")).exited(0, 3)));
+    exporter.reaches("container_exits_total 900");
+
+    let request = b"GET /metrics HTTP/1.0\r\nAccept-Encoding: gzip\r\n\r\n";
+    let mut stalled: Vec<_> = (0..100).map(|_| send(&exporter, b"")).collect();
+    for stream in &mut stalled {
+        stream.write_all(request).unwrap();
+    }
+    exporter.metrics().assert("container_exits_total 900");
+
+    // Making an answer takes processor time, which the next one reports. So no two are equal.
+    let answers: BTreeSet<_> = stalled.into_iter().map(read_body).collect();
+    assert!(answers.len() <= 10, "{} answers were made", answers.len());
+    for gzipped in answers {
+        let text = std::io::read_to_string(GzDecoder::new(gzipped.as_slice())).unwrap();
+        Metrics::parse(&text).assert("container_exits_total 900");
+    }
+}
+
+#[test]
+fn unfinished_handshakes_stall_nothing() {
+    let (api, setup) = (ApiServer::start(), Setup::new(TLS));
+    let exporter = Exporter::start(&mut api.command(&[&setup.flag()]));
+    let get = |path| setup.client().get(&exporter.address, path, &[]).unwrap();
+    eventually(PATIENCE, || match get("/readyz").status {
+        200 => Ok(()),
+        status => Err(format!("/readyz gives {status}")),
+    });
+
+    let start_of_a_hello = [0x16, 3, 1, 2, 0, 1];
+    let _unfinished: Vec<_> = (0..400)
+        .map(|_| send(&exporter, &start_of_a_hello))
+        .collect();
+    api.put(Pod::new("web").exited(0, 3));
+    assert_eq!(get("/livez").status, 200);
+    eventually(PATIENCE, || {
+        Metrics::parse(&get("/metrics").text()).check("container_exits_total 1")
+    });
+}
+
+#[test]
+fn wrong_passwords_wait_while_counts_probes_and_a_known_scraper_go_on() {
+    let api = ApiServer::start();
+    let setup = Setup::new(&users(&[("prometheus", "right")]));
+    let exporter = api.exporter(&[&setup.flag()]);
+    let right = basic("prometheus", "right");
+    let scrape = || {
+        Metrics::parse(
+            &exporter
+                .get("/metrics", &[("Authorization", &right)])
+                .text(),
+        )
+    };
+    scrape().assert("exporter_build_info 1");
+
+    let guess = |number: u32| {
+        let wrong = basic("prometheus", &number.to_string());
+        let request = format!("GET /metrics HTTP/1.0\r\nAuthorization: {wrong}\r\n\r\n");
+        send(&exporter, request.as_bytes())
+    };
+    let guesses: Vec<_> = (0..400).map(guess).collect();
+    api.put(Pod::new("web").exited(0, 3));
+    assert_eq!(exporter.get("/livez", &[]).status, 200);
+    eventually(PATIENCE, || scrape().check("container_exits_total 1"));
+    assert!(guesses.iter().any(is_waiting), "the guesses went first");
+}
