@@ -225,6 +225,16 @@ impl Limits {
         }
     }
 
+    #[cfg(test)]
+    pub fn is_empty(&self) -> bool {
+        self.series
+            + self.namespaces.len()
+            + self.workloads.len()
+            + self.nodes.len()
+            + self.runs.len()
+            == 0
+    }
+
     /// Undoes [`Self::add`].
     pub fn remove(&mut self, key: &Key) {
         let mut was_last_of_workload = false;

@@ -179,6 +179,11 @@ impl Table {
         }
     }
 
+    #[cfg(test)]
+    pub(super) fn takes_no_room(&self) -> bool {
+        self.limits.is_empty()
+    }
+
     fn replace_gauges(&mut self, readings: Readings) -> Vec<Row> {
         for key in &self.gauges {
             self.limits.remove(key);

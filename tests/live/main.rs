@@ -1,7 +1,9 @@
 //! The real binary against a scripted API server.
 
 mod bad_data;
+mod checks;
 mod faults;
+mod golden;
 mod lists;
 mod load;
 mod options;

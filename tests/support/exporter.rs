@@ -8,6 +8,9 @@ use std::time::Duration;
 use super::{Metrics, eventually};
 
 const PATIENCE: Duration = Duration::from_secs(60);
+/// That nothing more is counted is no condition to wait for. This is longer than a tick of the
+/// exporter, which releases what was waiting.
+const SETTLING: Duration = Duration::from_millis(300);
 
 /// The binary, cut off from the caller's own clusters.
 pub fn binary() -> Command {
@@ -188,12 +191,18 @@ impl Exporter {
         Metrics::parse(&self.get("/metrics", &[]).text())
     }
 
-    /// Waits until every line of `expected` holds; see [`Metrics::check`].
+    /// Waits until every line of `expected` holds; see [`Metrics::check`]. A count on its way to
+    /// a higher one holds for a moment too, so the counters must then stay where they are.
     #[track_caller]
     pub fn reaches(&self, expected: &str) -> Metrics {
-        eventually(PATIENCE, || {
+        let reached = eventually(PATIENCE, || {
             let metrics = self.metrics();
             metrics.check(expected).map(|()| metrics)
-        })
+        });
+        std::thread::sleep(SETTLING);
+        if let Err(faults) = self.metrics().check_not_exceeded(expected) {
+            panic!("the count went on: {faults}");
+        }
+        reached
     }
 }

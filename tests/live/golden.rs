@@ -1,0 +1,163 @@
+//! A whole scrape of a cluster in which everything has happened once, against a stored copy.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use crate::support::objects::{Pod, time};
+use crate::support::{ApiServer, eventually, project};
+
+const GOLDEN: &str = "tests/data/golden-scrape.txt";
+
+fn replica(deployment: &str) -> Pod {
+    Pod::new(&format!("{deployment}-7d644695c9-x2k4p"))
+        .owned_by("ReplicaSet", &format!("{deployment}-7d644695c9"))
+        .set("metadata.labels.pod-template-hash", "7d644695c9")
+        .set("spec.restartPolicy", "Always")
+}
+
+fn condition(kind: &str, status: &str) -> Value {
+    json!({"type": kind, "status": status, "lastTransitionTime": time(0)})
+}
+
+fn ready(pod: &Pod, status: &str) -> Pod {
+    let conditions = [
+        condition("PodScheduled", "True"),
+        condition("Initialized", "True"),
+        condition("ContainersReady", status),
+        condition("Ready", status),
+    ];
+    pod.set("status.conditions", conditions.to_vec())
+}
+
+fn controller_event(kind: &str, name: &str, reason: &str, message: &str) -> Value {
+    let mut event = Pod::new(name).event(reason, message, 1);
+    event["involvedObject"] =
+        json!({"kind": kind, "namespace": "shop", "name": name, "uid": format!("uid-{name}")});
+    event
+}
+
+/// What has been wrong for ten minutes when the exporter starts.
+fn stage_old_trouble(api: &ApiServer) {
+    let old = |name| replica(name).set("metadata.creationTimestamp", time(-600));
+    let unschedulable = json!([{
+        "type": "PodScheduled", "status": "False", "reason": "Unschedulable",
+        "message": "0/1 nodes are available: 1 Insufficient cpu.", "lastTransitionTime": time(-600),
+    }]);
+    api.put(
+        old("too-big")
+            .set("spec.nodeName", Value::Null)
+            .set("status.conditions", unschedulable),
+    );
+    api.put(
+        old("held")
+            .exited(0, 0)
+            .set("status.phase", "Succeeded")
+            .terminating(-300)
+            .set("metadata.deletionGracePeriodSeconds", 0)
+            .set("metadata.finalizers", json!(["example.com/hold"])),
+    );
+}
+
+fn stage_a_whole_life(api: &ApiServer) {
+    let web = replica("web");
+    let pulled = r#"Successfully pulled image "reg.example/app:1" in 2s (3s including waiting)"#;
+    api.put(web.clone());
+    api.put(web.event("Pulled", pulled, 1));
+    for status in ["True", "False", "True"] {
+        api.put(ready(&web.running(0), status));
+    }
+    api.put(web.event("FailedPreStopHook", "PreStopHook failed", 1));
+    api.put(ready(&web.running(0), "True").terminating(30));
+    let stopped = web
+        .exited(0, 143)
+        .set(
+            "status.containerStatuses.0.state.terminated.finishedAt",
+            time(0),
+        )
+        .terminating(30);
+    api.put(stopped.clone());
+    api.delete(stopped);
+}
+
+fn stage_failures(api: &ApiServer) {
+    let cache = replica("cache");
+    api.put(cache.running(0));
+    api.put(cache.restarted(1, 137));
+
+    let private = replica("private").waiting("ErrImagePull");
+    api.put(private.clone());
+    api.put(private.pull_failed(1));
+
+    let mut preempted = condition("DisruptionTarget", "True");
+    preempted["reason"] = "PreemptionByScheduler".into();
+    api.put(replica("spare").set("status.conditions", json!([preempted])));
+
+    let report = Pod::new("report-x2k4p")
+        .owned_by("Job", "report")
+        .set("spec.restartPolicy", "Never");
+    api.put(report.exited(0, 3).set("status.phase", "Failed"));
+    let gave_up = "Job has reached the specified backoff limit";
+    api.put(controller_event(
+        "Job",
+        "report",
+        "BackoffLimitExceeded",
+        gave_up,
+    ));
+    let quota = r#"Error creating: pods "db-0" is forbidden: exceeded quota: none"#;
+    api.put(controller_event("StatefulSet", "db", "FailedCreate", quota));
+}
+
+/// Puts `*` in place of each value that depends on the clock or the machine.
+fn without_timings(scrape: &str) -> String {
+    let mask = |line: &str| {
+        let (series, _value) = line.rsplit_once(' ').unwrap();
+        let name = series.split('{').next().unwrap();
+        let is_timing = name.contains("_seconds") && !name.ends_with("_count");
+        if line.starts_with('#') || !is_timing {
+            format!("{line}\n")
+        } else {
+            format!("{series} *\n")
+        }
+    };
+    // Only Linux has the metrics of a process.
+    let lines = scrape.lines().filter(|line| !line.contains("process_"));
+    let masked: String = lines.map(mask).collect();
+    masked.replace(
+        concat!("version=\"", env!("CARGO_PKG_VERSION")),
+        "version=\"*",
+    )
+}
+
+#[test]
+fn a_scrape_is_as_the_stored_one() {
+    let api = ApiServer::start();
+    stage_old_trouble(&api);
+    let exporter = api.exporter(&[]);
+    stage_a_whole_life(&api);
+    stage_failures(&api);
+    exporter.reaches("pod_outcomes_total 1\nimage_pulls_total 1\nimage_pull_failures_total 1");
+    let scrape = || without_timings(&exporter.get("/metrics", &[]).text());
+
+    if std::env::var_os("UPDATE").is_some() {
+        std::fs::write(project(GOLDEN), scrape()).unwrap();
+    }
+    let golden = std::fs::read_to_string(project(GOLDEN)).unwrap();
+    eventually(Duration::from_secs(10), || {
+        let scrape = scrape();
+        if scrape == golden {
+            return Ok(());
+        }
+        let only_in = |one: &str, other: &str| {
+            let lines = one
+                .lines()
+                .filter(|line| !other.lines().any(|own| own == *line));
+            lines.collect::<Vec<_>>().join("\n")
+        };
+        Err(format!(
+            "the scrape differs from {GOLDEN}. If it should, run UPDATE=1 cargo test.\nGone:\n{}\nNew:\n{}",
+            only_in(&golden, &scrape),
+            only_in(&scrape, &golden)
+        ))
+    });
+}
