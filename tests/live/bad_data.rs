@@ -3,17 +3,21 @@
 use serde_json::json;
 
 use crate::support::objects::{Pod, SECRET};
-use crate::support::{ApiServer, Fault, Metrics, Verb};
+use crate::support::{ApiServer, Fault, Format, Metrics, Verb};
 
 #[test]
 fn an_object_that_does_not_decode_costs_only_itself() {
-    let api = ApiServer::start();
+    Format::BOTH.into_iter().for_each(skips_broken_objects);
+}
+
+fn skips_broken_objects(format: Format) {
+    let api = ApiServer::answering_in(format);
     let broken = |pod: &Pod| pod.set("status.containerStatuses.0.restartCount", "many");
     let (listed, watched) = (Pod::new("listed").restarted(9, 1), Pod::new("watched"));
     api.put(broken(&listed));
     api.put(
         Pod::new("shapeless")
-            .set("spec", json!([1, {"a": 2.5}]))
+            .set("spec", json!([1, {"a": 2}]))
             .set("status", true),
     );
     api.put(Pod::new("sound").running(0));
@@ -37,10 +41,40 @@ fn an_object_that_does_not_decode_costs_only_itself() {
         exporter_pods 3
         exporter_watch_errors_total 0"#,
     );
-    exporter
-        .process
-        .stderr
-        .wait_for("\"restartCount\" cannot be read");
+    exporter.process.stderr.wait_for(match format {
+        Format::Protobuf => "\"containerStatuses\" cannot be read",
+        Format::Json => "\"restartCount\" cannot be read",
+    });
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_list_of_huge_pods_is_never_held_whole() {
+    let annotations = json!({"notes": "x".repeat(1_200_000)});
+    for format in Format::BOTH {
+        let api = ApiServer::answering_in(format);
+        api.put(Pod::new("small"));
+        let usual = peak_mebibytes(&api, 1);
+        for number in 0..40 {
+            api.put(
+                Pod::new(&format!("web-{number}")).set("metadata.annotations", annotations.clone()),
+            );
+        }
+        let peak = peak_mebibytes(&api, 41);
+        assert!(
+            peak < usual + 12,
+            "48 MB of pods took {peak} MiB, not {usual}"
+        );
+    }
+}
+
+#[cfg(target_os = "linux")]
+fn peak_mebibytes(api: &ApiServer, pods: u32) -> u64 {
+    let exporter = api.exporter(&[]);
+    exporter.reaches(&format!("exporter_pods {pods}"));
+    let id = exporter.process.child.id().cast_signed();
+    let status = procfs::process::Process::new(id).unwrap().status().unwrap();
+    status.vmhwm.unwrap() / 1024
 }
 
 #[test]
@@ -105,7 +139,7 @@ fn quotes_newlines_and_huge_strings_stay_inside_their_labels() {
 fn environments_arguments_and_messages_reach_no_output() {
     let (api, web) = (ApiServer::start(), Pod::new("web"));
     let pages = [
-        format!("{{\"items\":[{}]", web.0),
+        format!("{{\"items\":[{}]", Pod::new("other").0),
         format!("{{\"items\":\"{SECRET}\"}}"),
     ];
     api.script(Verb::List, "pods", pages.map(Fault::Body));

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use serde_json::{Value, json};
+
 use crate::support::objects::Pod;
 use crate::support::{ApiServer, Exporter, Fault, Verb};
 
@@ -91,6 +93,30 @@ fn a_line_that_is_not_json_leads_to_a_relist() {
 }
 
 #[test]
+fn a_frame_that_is_too_large_or_no_event_leads_to_a_relist() {
+    let frames = [b"\xff\xff\xff\xff".as_slice(), b"\0\0\0\x02no"];
+    let faults = frames.map(|frame| Fault::Bytes(frame.into()));
+    let (_api, exporter) = survives(faults, 2, 2);
+    exporter.reaches("exporter_unreadable_total 2");
+    exporter.process.stderr.wait_for("more than 16 MiB");
+}
+
+#[test]
+fn an_event_watch_that_expires_is_no_error_and_loses_nothing() {
+    let (api, web) = (ApiServer::start(), Pod::new("web"));
+    api.put(web.clone());
+    api.script(Verb::Watch, "events", [Fault::InStream(410)]);
+    let exporter = api.exporter(&[]);
+    api.put(web.pull_failed(2));
+    exporter.reaches(
+        r#"exporter_relists_total{resource="events"} 1
+        exporter_watch_errors_total 0
+        exporter_watch_up 2
+        image_pull_failures_total 2"#,
+    );
+}
+
+#[test]
 fn a_passing_401_or_403_is_not_fatal() {
     survives([401, 403, 403].map(Fault::Status), 0, 3);
 }
@@ -133,6 +159,49 @@ fn a_rotated_token_is_picked_up() {
     exporter.reaches(
         "container_starts_total 1\ncontainer_exits_total 1\nexporter_watch_up 2\nexporter_relists_total 0",
     );
+}
+
+/// Adds the other server as the context `other`, and lets `change` edit the kubeconfig.
+fn add_cluster(api: &ApiServer, other: &ApiServer, change: impl FnOnce(&mut Value)) {
+    let load = |server: &ApiServer| -> Value {
+        serde_json::from_slice(&std::fs::read(server.kubeconfig()).unwrap()).unwrap()
+    };
+    let mut kubeconfig = load(api);
+    let cluster = json!({"name": "other", "cluster": load(other)["clusters"][0]["cluster"]});
+    let context = json!({"name": "other", "context": {"cluster": "other", "user": "test"}});
+    kubeconfig["clusters"].as_array_mut().unwrap().push(cluster);
+    kubeconfig["contexts"].as_array_mut().unwrap().push(context);
+    change(&mut kubeconfig);
+    std::fs::write(api.kubeconfig(), kubeconfig.to_string()).unwrap();
+}
+
+#[test]
+fn a_401_renews_the_context_that_was_current_at_the_start() {
+    let (api, other) = (ApiServer::start(), ApiServer::start());
+    let exporter = api.exporter(&[]);
+    add_cluster(&api, &other, |kubeconfig| {
+        kubeconfig["current-context"] = "other".into();
+    });
+    api.rotate_token("second");
+    api.end_watches();
+    api.put(Pod::new("web").exited(0, 3));
+    exporter.reaches("container_exits_total 1\nexporter_watch_up 2");
+    assert!(other.requests(Verb::Check, "pods").is_empty());
+}
+
+#[test]
+fn a_401_does_not_follow_a_context_to_another_server() {
+    let (api, other) = (ApiServer::start(), ApiServer::start());
+    let exporter = api.exporter(&[]);
+    add_cluster(&api, &other, |kubeconfig| {
+        kubeconfig["contexts"][0]["context"]["cluster"] = "other".into();
+    });
+    api.script(Verb::Watch, "pods", [Fault::Status(401)]);
+    api.end_watches();
+    exporter.process.stderr.wait_for("now for another server");
+    api.put(Pod::new("web").exited(0, 3));
+    exporter.reaches("container_exits_total 1\nexporter_watch_up 2");
+    assert!(other.requests(Verb::Check, "pods").is_empty());
 }
 
 #[test]

@@ -1,14 +1,18 @@
 //! The baseline and relists, paged or streamed.
 
 use crate::support::objects::Pod;
-use crate::support::{ApiServer, Exporter, Fault, Verb};
+use crate::support::{ApiServer, Exporter, Fault, Format, Verb};
 
-/// Several pages of pods that have crashed before, and an Event with a history.
-fn old_cluster() -> ApiServer {
-    let api = ApiServer::start();
+/// More than a page of pods that have crashed before, and an Event with a history.
+fn old_cluster_in(format: Format) -> ApiServer {
+    let api = ApiServer::answering_in(format);
     (0..600).for_each(|number| api.put(Pod::new(&format!("old-{number}")).restarted(3, 1)));
     api.put(Pod::new("old-9").pull_failed(40));
     api
+}
+
+fn old_cluster() -> ApiServer {
+    old_cluster_in(Format::Protobuf)
 }
 
 /// Changes pods and Events out of sight, and checks what the relist makes of them.
@@ -52,50 +56,85 @@ fn mends_a_gap(api: &ApiServer, exporter: &Exporter) {
 
 #[test]
 fn pods_that_exited_went_or_were_replaced_in_a_gap_count_once() {
+    for format in Format::BOTH {
+        let api = old_cluster_in(format);
+        mends_a_gap(&api, &api.exporter(&[]));
+        assert_eq!(api.requests(Verb::List, "pods").len(), 2);
+        assert_eq!(api.requests(Verb::Continue, "pods").len(), 0);
+    }
+}
+
+#[test]
+fn a_relist_that_is_cut_goes_on_in_pages_and_counts_once() {
     let api = old_cluster();
-    mends_a_gap(&api, &api.exporter(&[]));
+    let exporter = api.exporter(&[]);
+    api.script(Verb::List, "pods", [Fault::Cut]);
+    api.script(Verb::Continue, "pods", [Fault::Cut]);
+    mends_a_gap(&api, &exporter);
 }
 
 #[test]
 fn an_expired_continue_token_starts_the_list_again() {
     let api = old_cluster();
-    let exporter = api.exporter(&[]);
+    api.disable_cache();
     api.script(Verb::Continue, "pods", [Fault::Status(410)]);
-    mends_a_gap(&api, &exporter);
-}
-
-#[test]
-fn a_relist_that_is_interrupted_twice_counts_once() {
-    let api = old_cluster();
     let exporter = api.exporter(&[]);
-    api.script(Verb::Continue, "pods", [Fault::Cut, Fault::Status(500)]);
+    assert_eq!(api.requests(Verb::List, "pods").len(), 2);
     mends_a_gap(&api, &exporter);
 }
 
 #[test]
 fn a_first_list_that_is_interrupted_or_stalls_is_still_the_baseline() {
     let api = old_cluster();
-    api.script(Verb::Continue, "pods", [Fault::Cut, Fault::Silence]);
+    api.script(Verb::List, "pods", [Fault::Cut, Fault::Silence]);
     mends_a_gap(&api, &api.exporter(&["--watch-timeout=1s"]));
 }
 
 #[test]
-fn a_streaming_list_is_used_on_request() {
-    let api = old_cluster();
-    let exporter = api.exporter(&["--streaming-lists"]);
-    api.script(Verb::StreamingList, "pods", [Fault::Cut]);
-    mends_a_gap(&api, &exporter);
-    assert_eq!(
-        (
-            api.requests(Verb::StreamingList, "pods").len(),
-            api.requests(Verb::List, "pods").len()
-        ),
-        (3, 0)
-    );
+fn a_page_that_is_refused_is_asked_for_again_and_the_pages_before_it_are_not() {
+    let api = ApiServer::start();
+    api.disable_cache();
+    (0..2001).for_each(|number| api.put(Pod::new(&format!("web-{number}"))));
+    let every_other = [429, 500, 429, 503].map(|code| [Fault::Status(code), Fault::None]);
+    api.script(Verb::Continue, "pods", every_other.concat());
+    api.exporter(&[])
+        .reaches("exporter_pods 2001\nexporter_watch_errors_total 4");
+    assert_eq!(api.requests(Verb::List, "pods").len(), 1);
+    assert_eq!(api.requests(Verb::Continue, "pods").len(), 8);
 }
 
 #[test]
-fn a_streaming_list_that_is_refused_or_never_gets_through_falls_back_to_pages() {
+fn a_restore_of_etcd_is_noticed_although_the_server_would_accept_the_watch() {
+    let api = ApiServer::start();
+    let pod = |number: u32| Pod::new(&format!("web-{number}"));
+    (0..5).for_each(|number| api.put(pod(number).running(0)));
+    let backup = api.backup();
+    (5..150).for_each(|number| api.put(pod(number).running(0)));
+    let exporter = api.exporter(&[]);
+    exporter.reaches("exporter_pods 150\nexporter_watch_up 2");
+
+    api.restore(backup);
+    exporter.process.stderr.wait_for("restore of etcd");
+    exporter.reaches("exporter_pods 5\nexporter_relists_total 2\nexporter_watch_up 2");
+    api.put(pod(0).exited(0, 3));
+    api.put(pod(0).pull_failed(1));
+    exporter.reaches("container_exits_total{exit_code=\"3\"} 1\nimage_pull_failures_total 1");
+}
+
+#[test]
+fn a_streaming_list_is_used_on_request() {
+    for format in Format::BOTH {
+        let api = old_cluster_in(format);
+        let exporter = api.exporter(&["--streaming-lists"]);
+        api.script(Verb::StreamingList, "pods", [Fault::Cut]);
+        mends_a_gap(&api, &exporter);
+        assert_eq!(api.requests(Verb::StreamingList, "pods").len(), 3);
+        assert_eq!(api.requests(Verb::List, "pods").len(), 0);
+    }
+}
+
+#[test]
+fn a_streaming_list_that_is_refused_or_never_gets_through_falls_back_to_a_usual_one() {
     let ends_early = Fault::Body("{\"type\":".into());
     for faults in [
         vec![Fault::Status(422)],

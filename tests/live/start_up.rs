@@ -211,3 +211,47 @@ fn an_events_list_that_hangs_does_not_hold_readiness_back() {
         .metrics()
         .assert("exporter_watch_up 1\nexporter_watch_errors_total 0");
 }
+
+#[test]
+fn every_request_says_who_we_are() {
+    let api = ApiServer::start();
+    let _exporter = api.exporter(&[]);
+    let ours = concat!("kube-lifecycle-exporter/", env!("CARGO_PKG_VERSION"));
+    for verb in [Verb::List, Verb::Watch] {
+        assert_eq!(
+            api.requests(verb, "pods")[0].user_agent.as_deref(),
+            Some(ours)
+        );
+    }
+}
+
+/// The binary with 120 watches, under the limit on open files that `ulimit` sets with these options.
+fn with_many_watches(api: &ApiServer, ulimit: &str) -> Command {
+    let namespaces: Vec<_> = (0..30).map(|number| format!("team-{number}")).collect();
+    let mut command = Command::new("/bin/sh");
+    command
+        .env_clear()
+        .env("KUBECONFIG", api.kubeconfig())
+        .args(["-c", &format!(r#"ulimit {ulimit} && exec "$0" "$@""#)])
+        .arg(binary().get_program())
+        .args(["--resolve-owners", "--namespaces", &namespaces.join(",")]);
+    command
+}
+
+#[test]
+fn more_watches_than_the_soft_limit_on_open_files_work() {
+    let api = ApiServer::start();
+    let exporter = Exporter::start(&mut with_many_watches(&api, "-S -n 100")).ready();
+    exporter.reaches("exporter_watch_up 120\nexporter_watch_errors_total 0");
+    assert_eq!(exporter.get("/livez", &[]).status, 200);
+}
+
+#[test]
+fn more_watches_than_the_hard_limit_on_open_files_are_refused_with_the_remedy() {
+    let api = ApiServer::start();
+    refuses(
+        with_many_watches(&api, "-n 100").arg("--web.listen-address=127.0.0.1:0"),
+        1,
+        "120 watches need a limit of 440 open files, and it is 100. Raise it (ulimit -n)",
+    );
+}

@@ -16,7 +16,7 @@ use std::io::BufRead;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-pub use api_server::{ApiServer, Fault, Verb};
+pub use api_server::{ApiServer, Fault, Format, Verb};
 pub use exporter::{Exporter, Lines, Process, Reply, binary, http_get};
 pub use files::{items, paths, read, temporary_file};
 pub use metrics::Metrics;

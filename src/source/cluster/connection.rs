@@ -1,12 +1,19 @@
 //! Finds the cluster and its credentials, and reads them again when they stop working.
 
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
-use std::time::Duration;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, anyhow, bail};
+use anyhow::{Context, anyhow, bail, ensure};
+use http::Uri;
+use http::header::{HeaderValue, USER_AGENT};
 use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
 use kube::{Client, Config};
+
+use crate::lifecycle::fingerprint;
+
+const OUR_NAME: &str = concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION"));
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Where to look, beside the environment.
 #[derive(Debug, Clone, Default)]
@@ -16,16 +23,28 @@ pub struct Credentials {
 }
 
 pub struct Connection {
+    /// With the context that was chosen at the start, whatever the current one becomes.
     credentials: Credentials,
-    client: Mutex<Client>,
+    url: Uri,
+    current: Mutex<Current>,
+    /// The host and the port.
     pub server: String,
     pub default_namespace: String,
+    /// Tells clusters apart, in any process. Inside a pod they all have the same address, so it
+    /// stands for the certificate authority where there is one.
+    pub identity: u64,
+}
+
+struct Current {
+    client: Client,
+    /// When its credentials were last read.
+    read: Instant,
 }
 
 impl Connection {
-    pub async fn open(credentials: Credentials) -> anyhow::Result<Self> {
+    pub async fn open(mut credentials: Credentials) -> anyhow::Result<Self> {
         let config = credentials.load().await?;
-        let url = &config.cluster_url;
+        let url = config.cluster_url.clone();
         let port = url
             .port()
             .map(|port| format!(":{port}"))
@@ -33,30 +52,58 @@ impl Connection {
         Ok(Self {
             server: format!("{}{port}", url.host().unwrap_or_default()),
             default_namespace: config.default_namespace.clone(),
-            client: Mutex::new(client(config)?),
+            identity: match &config.root_cert {
+                Some(certificates) => fingerprint(certificates),
+                None => fingerprint(url.to_string()),
+            },
+            current: Mutex::new(Current {
+                client: client(config)?,
+                read: Instant::now(),
+            }),
+            url,
             credentials,
         })
     }
 
     pub fn client(&self) -> Client {
-        self.client
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .clone()
+        self.current().client.clone()
     }
 
-    /// The client rereads a token file only once a minute, and a kubeconfig never.
-    pub async fn renew(&self) {
-        match self.credentials.load().await.and_then(client) {
-            Ok(client) => *self.client.lock().unwrap_or_else(PoisonError::into_inner) = client,
+    fn current(&self) -> MutexGuard<'_, Current> {
+        self.current.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Reads the credentials again, unless another watch has done so since `refused`, when the
+    /// refused request was sent. The client rereads a token file once a minute, and a kubeconfig never.
+    pub(super) async fn renew_if_older_than(&self, refused: Instant) {
+        if self.current().read > refused {
+            return;
+        }
+        self.current().read = Instant::now();
+        match self.new_client().await {
+            Ok(client) => self.current().client = client,
             Err(error) => tracing::warn!("cannot read the credentials again: {error:#}"),
         }
+    }
+
+    async fn new_client(&self) -> anyhow::Result<Client> {
+        let config = self.credentials.clone().load().await?;
+        ensure!(
+            config.cluster_url == self.url,
+            "they are now for another server than {}. Restart the exporter to watch that one",
+            self.server
+        );
+        client(config)
     }
 }
 
 fn client(mut config: Config) -> anyhow::Result<Client> {
     // The client's own retries would hide an outage for minutes.
-    (config.default_retry, config.connect_timeout) = (false, Some(Duration::from_secs(10)));
+    config.default_retry = false;
+    config.connect_timeout = Some(CONNECT_TIMEOUT);
+    config
+        .headers
+        .push((USER_AGENT, HeaderValue::from_static(OUR_NAME)));
     Client::try_from(config)
         .map_err(first_line)
         .context("cannot use the cluster's credentials")
@@ -69,7 +116,8 @@ fn first_line(error: impl std::fmt::Display) -> anyhow::Error {
 
 impl Credentials {
     /// In kubectl's order: the flag, `KUBECONFIG`, `~/.kube/config`, then the pod's service account.
-    async fn load(&self) -> anyhow::Result<Config> {
+    /// It notes the context that it used, so that a later call cannot move to another.
+    async fn load(&mut self) -> anyhow::Result<Config> {
         let variable = std::env::var_os("KUBECONFIG").filter(|paths| !paths.is_empty());
         let listed = variable.iter().flat_map(std::env::split_paths);
         let home = std::env::home_dir()
@@ -128,6 +176,9 @@ impl Credentials {
             None => bail!(
                 "the kubeconfig has no current context. Pass --context with one of {contexts:?}"
             ),
+        }
+        if self.context.is_none() {
+            self.context = merged.current_context.clone();
         }
         let options = KubeConfigOptions {
             context: self.context.clone(),

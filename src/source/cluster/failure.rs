@@ -1,85 +1,113 @@
-//! What an error of kube's watcher means, and what to tell the user about it.
+//! The ways in which a request can fail, and what to tell the user about each.
 
-use std::error::Error;
+use std::time::Duration;
 
-use kube::runtime::watcher;
+use super::request::Target;
+use crate::lifecycle::{Resource, Text, clip};
+use crate::source::wire::answer::{Malformed, Status};
 
-use crate::lifecycle::{Resource, clip};
-
-pub fn code(error: &watcher::Error) -> Option<u16> {
-    status(error).map(|status| status.code)
+#[derive(Debug, Clone)]
+pub enum Failure {
+    /// No answer came, for this reason.
+    Unreachable(Text),
+    Refused {
+        status: Status,
+        retry_after: Duration,
+    },
+    /// The server accepted a watch, and then sent this error in it.
+    InStream(Status),
+    /// The connection broke in the middle of the answer.
+    Broken,
+    Silent(Duration),
+    Malformed(Malformed),
+    EndedAtOnce,
+    /// The server has not reached a version that it once gave us.
+    WentBack,
 }
 
-/// Something was sent that could not be read, so a change may have been missed.
-pub fn is_undecodable(error: &watcher::Error) -> bool {
-    matches!(
-        error,
-        watcher::Error::NoResourceVersion | watcher::Error::WatchFailed(kube::Error::SerdeError(_))
-    )
-}
+impl Failure {
+    fn status(&self) -> Option<&Status> {
+        match self {
+            Self::Refused { status, .. } | Self::InStream(status) => Some(status),
+            _ => None,
+        }
+    }
 
-/// The server has forgotten our version or, after a restore of etcd, has not reached it.
-pub fn lost_the_version(error: &watcher::Error) -> bool {
-    status(error).is_some_and(|status| {
-        status.code == 410 || status.message.contains("Too large resource version")
-    })
-}
+    pub fn code(&self) -> Option<u16> {
+        self.status().map(|status| status.code)
+    }
 
-pub fn explain(error: &watcher::Error, resource: Resource, scope: &str, server: &str) -> String {
-    let name = resource.as_str();
-    match status(error) {
-        Some(status) if status.code == 403 => {
-            let otherwise = match resource {
-                Resource::Pods if scope.is_empty() => {
-                    ", or narrow the watch to namespaces where you have them (--namespaces)"
-                }
-                Resource::Pods => ", or leave that namespace out",
-                Resource::Events => {
-                    "; until then there are no image pull metrics, and no probe cause"
-                }
-                Resource::Jobs | Resource::ReplicaSets => {
-                    "; until then pods are named after their direct owner"
-                }
-            };
-            format!("forbidden. Grant list and watch on {name}{otherwise}")
+    pub fn retry_after(&self) -> Duration {
+        match self {
+            Self::Refused { retry_after, .. } => *retry_after,
+            _ => Duration::ZERO,
         }
-        Some(status) if status.code == 401 => {
-            "unauthorized. The server refuses the credentials; reading them again".into()
-        }
-        Some(status) => {
-            format!(
-                "the server answered {}: {:?}. Trying again",
-                status.code,
-                clip(&status.message)
-            )
-        }
-        None => format!("{}. Trying {} again", root_cause(error), server),
+    }
+
+    /// The server has forgotten our version, which it does as a matter of course.
+    pub fn is_expiry(&self) -> bool {
+        self.code() == Some(410)
+    }
+
+    /// Our version is in the server's future, as after a restore of etcd.
+    pub fn is_future_version(&self) -> bool {
+        let says_so = |status: &Status| status.message.contains("Too large resource version");
+        matches!(self, Self::WentBack) || self.status().is_some_and(says_so)
+    }
+
+    /// Whether any other request would have failed as well.
+    pub fn is_outage(&self) -> bool {
+        matches!(self, Self::Unreachable(_)) || matches!(self.code(), Some(401 | 403 | 429 | 503))
+    }
+
+    pub fn explain(&self, target: &Target, server: &str) -> String {
+        let cause = match self {
+            Self::Refused { status, .. } | Self::InStream(status) => {
+                return explain_status(status, target);
+            }
+            Self::WentBack => {
+                return "the server has gone back in time, as after a restore of etcd. Listing again"
+                    .into();
+            }
+            Self::Unreachable(cause) => cause.to_string(),
+            Self::Broken => "the connection broke".into(),
+            Self::Silent(time) => {
+                let time = humantime::format_duration(*time);
+                format!("the server said nothing for {time}")
+            }
+            Self::Malformed(malformed) => malformed.to_string(),
+            Self::EndedAtOnce => "the server ended the watch at once".into(),
+        };
+        format!("{cause}. Trying {server} again")
     }
 }
 
-/// Servers refuse with 400, 422 or a 500 in the stream. These others would stop a paged list too.
-pub fn refuses_streaming(error: &watcher::Error) -> bool {
-    status(error).is_some_and(|status| !matches!(status.code, 401 | 403 | 410 | 429 | 503))
-}
-
-fn status(error: &watcher::Error) -> Option<&kube::core::Status> {
-    use watcher::Error::{InitialListFailed, WatchError, WatchFailed, WatchStartFailed};
-    match error {
-        InitialListFailed(kube::Error::Api(status))
-        | WatchStartFailed(kube::Error::Api(status))
-        | WatchFailed(kube::Error::Api(status))
-        | WatchError(status) => Some(status),
-        _ => None,
+fn explain_status(status: &Status, target: &Target) -> String {
+    match status.code {
+        401 => "unauthorized. The server refuses the credentials; reading them again".into(),
+        403 => format!(
+            "forbidden. Grant list and watch on {}{}",
+            target.resource.as_str(),
+            without_the_right(target)
+        ),
+        code => format!(
+            "the server answered {code}: {:?}. Trying again",
+            clip(&status.message)
+        ),
     }
 }
 
-fn root_cause(error: &watcher::Error) -> String {
-    let causes = std::iter::successors(Some(error as &dyn Error), |error| (*error).source());
-    match causes.last() {
-        // A decoding error can quote what it was decoding.
-        Some(cause) if !cause.is::<serde_json::Error>() => {
-            clip(cause.to_string().lines().next().unwrap_or_default()).into()
+fn without_the_right(target: &Target) -> &'static str {
+    match target.resource {
+        Resource::Pods if target.scope.is_empty() => {
+            ", or narrow the watch to namespaces where you have them (--namespaces)"
         }
-        _ => "the answer is not what an API server sends".into(),
+        Resource::Pods => ", or leave that namespace out",
+        Resource::Events => {
+            "; until then nothing is known of image pulls, probes, mounts, blocked controllers or how Jobs end"
+        }
+        Resource::Jobs | Resource::ReplicaSets => {
+            "; until then pods are named after their direct owner"
+        }
     }
 }

@@ -1,26 +1,29 @@
-//! Watches a live cluster.
+//! Lists and watches a live cluster.
+//!
+//! Each watch is a `Machine`, which decides, and a `Driver`, which does its IO over kube's client.
 
 mod backoff;
 mod connection;
+mod descriptors;
+mod driver;
 mod failure;
-mod kinds;
+mod machine;
 mod pace;
-mod transport;
-mod watch;
+mod request;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::try_join_all;
-use tokio::sync::watch::channel;
+use tokio::sync::watch;
 
 pub use connection::{Connection, Credentials};
 pub use pace::pause_after_traffic;
 
 use super::{Namespaces, Positions, Sender};
-use crate::lifecycle::Resource;
-use kinds::{Events, Jobs, Pods, ReplicaSets};
-use watch::Watch;
+use crate::lifecycle::{Resource, Text};
+use driver::Driver;
+use request::Target;
 
 #[derive(Debug, Clone)]
 pub struct Options {
@@ -29,20 +32,35 @@ pub struct Options {
     /// How long one watch request lasts, and so how soon a silent one is noticed.
     pub watch_timeout: Duration,
     pub streaming_lists: bool,
-    /// Where to go on from. A watch with no position here begins with a list.
-    pub resume: Positions,
+    /// Where to go on from, if the tracker's state was restored. A watch with no position lists.
+    pub resume: Option<Positions>,
 }
 
 impl Options {
+    /// In the order in which they are listed.
     pub fn resources(&self) -> &'static [Resource] {
-        const ALL: [Resource; 4] = [
-            Resource::Pods,
-            Resource::Events,
-            Resource::Jobs,
-            Resource::ReplicaSets,
-        ];
-        &ALL[..if self.resolve_owners { 4 } else { 2 }]
+        use Resource::{Events, Jobs, Pods, ReplicaSets};
+        if self.resolve_owners {
+            &[Jobs, ReplicaSets, Pods, Events]
+        } else {
+            &[Pods, Events]
+        }
     }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    /// List, and then watch for good.
+    Follow,
+    ListOnce,
+}
+
+/// What all the watches of one command share.
+struct Session {
+    connection: Arc<Connection>,
+    options: Options,
+    sender: Sender,
+    purpose: Purpose,
 }
 
 /// Runs every watch until one finds that it can never work.
@@ -51,47 +69,58 @@ pub async fn run(
     options: Options,
     sender: Sender,
 ) -> anyhow::Result<()> {
-    let (connection, options, sender) = (&connection, &options, &sender);
-    let scopes = options
-        .namespaces
-        .scopes()
-        .into_iter()
-        .map(|scope| async move {
-            let watch = Watch {
-                connection,
-                options,
-                sender,
-                scope,
+    let session = Session {
+        connection,
+        options,
+        sender,
+        purpose: Purpose::Follow,
+    };
+    session.run().await
+}
+
+/// Lists everything once, and opens no watch. It fails only if the pods cannot be listed.
+pub async fn list_once(
+    connection: Arc<Connection>,
+    options: Options,
+    sender: Sender,
+) -> anyhow::Result<()> {
+    let session = Session {
+        connection,
+        options,
+        sender,
+        purpose: Purpose::ListOnce,
+    };
+    session.run().await
+}
+
+impl Session {
+    async fn run(&self) -> anyhow::Result<()> {
+        let scopes = self.options.namespaces.scopes();
+        descriptors::make_room(scopes.len() * self.options.resources().len())?;
+        try_join_all(scopes.iter().map(|scope| self.run_scope(scope))).await?;
+        Ok(())
+    }
+
+    /// Each list needs the one before it: pods are named after owners, and Events join pods.
+    async fn run_scope(&self, scope: &Text) -> anyhow::Result<()> {
+        let mut watches = Vec::new();
+        let mut earlier: Vec<watch::Receiver<bool>> = Vec::new();
+        for &resource in self.options.resources() {
+            let target = Target {
+                resource,
+                scope: scope.clone(),
             };
-            // Each list needs the one before: pods are named after owners, and Events join pods.
-            let [
-                (jobs_tried, mut jobs),
-                (sets_tried, mut sets),
-                (pods_listed, mut pods),
-                (events_tried, _),
-            ] = [(); 4].map(|()| channel(false));
-            let owners = async {
-                if options.resolve_owners {
-                    return tokio::try_join!(
-                        watch.run::<Jobs>(jobs_tried),
-                        watch.run::<ReplicaSets>(sets_tried)
-                    )
-                    .map(drop);
+            let (settled, is_settled) = watch::channel(false);
+            let prerequisites = earlier.clone();
+            earlier.push(is_settled);
+            watches.push(async move {
+                for mut prerequisite in prerequisites {
+                    prerequisite.wait_for(|is_settled| *is_settled).await?;
                 }
-                jobs_tried.send_replace(true);
-                sets_tried.send_replace(true);
-                Ok(())
-            };
-            let pod_watch = async {
-                jobs.wait_for(|tried| *tried).await?;
-                sets.wait_for(|tried| *tried).await?;
-                watch.run::<Pods>(pods_listed).await
-            };
-            let event_watch = async {
-                pods.wait_for(|listed| *listed).await?;
-                watch.run::<Events>(events_tried).await
-            };
-            tokio::try_join!(biased; owners, pod_watch, event_watch)
-        });
-    try_join_all(scopes).await.map(drop)
+                Driver::new(self, target, settled).run().await
+            });
+        }
+        try_join_all(watches).await?;
+        Ok(())
+    }
 }

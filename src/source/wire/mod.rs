@@ -1,8 +1,10 @@
 //! Turns Kubernetes objects, from any source, into observations.
 
+pub mod answer;
 mod event;
 mod lenient;
 mod pod;
+mod protobuf;
 mod schema;
 
 use serde::de::{Deserialize, DeserializeSeed, Deserializer};
@@ -33,12 +35,7 @@ impl<'de> Deserialize<'de> for Document {
                 watch_type: Some(outer.type_),
                 arrived: outer.time.0,
             },
-            None => Self {
-                object: outer,
-                misfit,
-                watch_type: None,
-                arrived: None,
-            },
+            None => Self::of(outer, misfit),
         })
     }
 }
@@ -72,6 +69,15 @@ impl Reading {
 }
 
 impl Document {
+    fn of(object: schema::Object, misfit: Option<&'static str>) -> Self {
+        Self {
+            object,
+            misfit,
+            watch_type: None,
+            arrived: None,
+        }
+    }
+
     pub fn version(&self) -> &str {
         &self.object.metadata.resource_version
     }

@@ -1,5 +1,7 @@
 //! The fields that we read from Kubernetes objects. Environments, arguments and termination
 //! messages are not among them, so they are never even copied.
+//!
+//! A field of a Pod or a core Event that is added here needs its number in `protobuf`.
 
 use serde::de::{IgnoredAny, MapAccess};
 
@@ -57,6 +59,7 @@ lenient! {
     }
     Annotations {
         "kubernetes.io/config.mirror" => mirror: Text,
+        "k8s.io/initial-events-end" => ends_list: Text,
     }
     OwnerReference {
         "kind" => kind: Text,

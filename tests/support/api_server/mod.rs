@@ -1,5 +1,7 @@
 //! A scripted API server on loopback: real lists and watches, and faults on demand.
 
+mod format;
+mod protobuf;
 mod routes;
 
 use std::collections::{BTreeMap, VecDeque};
@@ -13,12 +15,16 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::{Exporter, binary, eventually};
+use format::Encoded;
+pub use format::Format;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Verb {
     List,
     /// A later page of a list.
     Continue,
+    /// A list of one object, which asks only for the current version.
+    Check,
     Watch,
     StreamingList,
     Write,
@@ -26,6 +32,8 @@ pub enum Verb {
 
 #[derive(Debug, Clone)]
 pub enum Fault {
+    /// The proper answer, so that a later request gets the next fault.
+    None,
     Status(u16),
     /// This status, with a body that does not repeat it.
     Proxy(u16),
@@ -38,8 +46,10 @@ pub enum Fault {
     Silence,
     /// No answer at all.
     Hang,
-    /// Status 200, this text, and a proper end.
+    /// Status 200, this text as JSON, and a proper end.
     Body(String),
+    /// The same for protobuf.
+    Bytes(Vec<u8>),
 }
 
 #[derive(Debug, Clone)]
@@ -48,24 +58,35 @@ pub struct Request {
     pub resource: String,
     /// The path and the query.
     pub target: String,
+    pub user_agent: Option<String>,
     pub time: Instant,
 }
 
-type Objects = Arc<[Arc<str>]>;
+type Objects = Arc<[Encoded]>;
+/// By resource, namespace and name.
+type Stored = BTreeMap<(String, String, String), Encoded>;
+
+/// A snapshot of etcd.
+pub struct Backup {
+    version: u64,
+    objects: Stored,
+}
 
 struct Change {
     version: u64,
     resource: String,
     namespace: String,
     kind: &'static str,
-    object: Arc<str>,
+    object: Encoded,
 }
 
 #[derive(Default)]
 struct State {
     version: u64,
-    /// By resource, namespace and name.
-    objects: BTreeMap<(String, String, String), Arc<str>>,
+    format: Format,
+    /// Without a cache, every list that has a limit comes in pages.
+    lacks_cache: bool,
+    objects: Stored,
     history: VecDeque<Arc<Change>>,
     /// A watch from before this version gets a 410.
     compacted: u64,
@@ -93,12 +114,17 @@ pub struct ApiServer {
 
 impl ApiServer {
     pub fn start() -> Self {
+        Self::answering_in(Format::Protobuf)
+    }
+
+    pub fn answering_in(format: Format) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let server = Self {
             shared: Arc::default(),
             folder: tempfile::tempdir().unwrap(),
         };
         server.state().version = 1;
+        server.state().format = format;
         server.rotate_token("first");
         let kubeconfig = json!({
             "apiVersion": "v1",
@@ -167,7 +193,7 @@ impl ApiServer {
         state.version += 1;
         let (version, key) = (state.version, (resource.clone(), namespace.clone(), name));
         object["metadata"]["resourceVersion"] = version.to_string().into();
-        let object: Arc<str> = object.to_string().into();
+        let object = state.format.encode(&object);
         let kind = if deleted {
             state.objects.remove(&key);
             "DELETED"
@@ -228,6 +254,29 @@ impl ApiServer {
         self.state().version += 1;
         self.compact();
         resources.iter().for_each(|resource| self.allow(resource));
+    }
+
+    pub fn disable_cache(&self) {
+        self.state().lacks_cache = true;
+    }
+
+    pub fn backup(&self) -> Backup {
+        let state = self.state();
+        Backup {
+            version: state.version,
+            objects: state.objects.clone(),
+        }
+    }
+
+    /// Goes back in time, as after a restore of etcd.
+    pub fn restore(&self, backup: Backup) {
+        let mut state = self.state();
+        state.version = backup.version;
+        state.objects = backup.objects;
+        state.compacted = backup.version;
+        state.history.clear();
+        state.generation += 1;
+        self.shared.changed.notify_all();
     }
 
     pub fn rotate_token(&self, token: &str) {

@@ -5,9 +5,9 @@ use std::net::TcpStream;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::{Change, Fault, Objects, Request, Shared, State, Verb};
+use super::{Change, Fault, Format, Objects, Request, Shared, State, Verb};
 use crate::support::request_head;
 
 struct Call<'a> {
@@ -16,6 +16,7 @@ struct Call<'a> {
     resource: String,
     namespace: Option<String>,
     query: String,
+    format: Format,
     cut: bool,
 }
 
@@ -36,15 +37,30 @@ pub fn serve(shared: &Shared, stream: TcpStream) -> io::Result<()> {
             .split_once("/namespaces/")
             .and_then(|(_, rest)| Some(rest.split_once('/')?.0.to_owned())),
         query: query.to_owned(),
+        format: shared.state.lock().unwrap().format,
         cut: false,
     };
     let verb = call.verb(method);
+    let header = |name: &str| {
+        head.iter()
+            .find_map(|line| line.strip_prefix(name)?.strip_prefix(": "))
+    };
+    if verb == Verb::Write {
+        call.format = Format::Json;
+    } else {
+        assert!(
+            header("accept")
+                .unwrap()
+                .contains(call.format.content_type())
+        );
+    }
 
     let mut state = shared.state.lock().unwrap();
     state.requests.push(Request {
         verb,
         resource: call.resource.clone(),
         target: target.to_owned(),
+        user_agent: header("user-agent").map(Into::into),
         time: Instant::now(),
     });
     let authorized = head
@@ -67,30 +83,27 @@ pub fn serve(shared: &Shared, stream: TcpStream) -> io::Result<()> {
 
     call.cut = matches!(fault, Some(Fault::Cut));
     match (fault, verb) {
-        (Some(Fault::Status(code)), _) => call.whole(code, "", &status(code)),
-        (Some(Fault::Proxy(code)), _) => call.whole(code, "", r#"{"message": "no"}"#),
+        (Some(Fault::Status(code)), _) => call.refuse(code, "", "scripted"),
+        (Some(Fault::Proxy(code)), _) => call.scripted(code, Format::Json, br#"{"message": "no"}"#),
         (Some(Fault::RetryAfter(seconds)), _) => {
-            call.whole(429, &format!("Retry-After: {seconds}\r\n"), &status(429))
+            call.refuse(429, &format!("Retry-After: {seconds}\r\n"), "scripted")
         }
-        (Some(Fault::InStream(code)), _) => call.whole(200, "", &event("ERROR", &status(code))),
-        (Some(Fault::Body(text)), _) => call.whole(200, "", &text),
+        (Some(Fault::InStream(code)), _) => call.error_in_stream(code),
+        (Some(Fault::Body(text)), _) => call.scripted(200, Format::Json, text.as_bytes()),
+        (Some(Fault::Bytes(bytes)), _) => call.scripted(200, Format::Protobuf, &bytes),
         (Some(Fault::Silence), _) => call
             .head(200, "")
             .and_then(|()| io::copy(&mut input, &mut io::sink()))
             .map(drop),
         (Some(Fault::Hang), _) => io::copy(&mut input, &mut io::sink()).map(drop),
-        (_, Verb::Write) => call.whole(405, "", &status(405)),
-        (_, Verb::List | Verb::Continue) => call.list(),
+        (_, Verb::Write) => call.refuse(405, "", "scripted"),
+        (_, Verb::List | Verb::Continue | Verb::Check) => call.list(),
         (_, Verb::Watch | Verb::StreamingList) => call.watch(verb, generation),
     }
 }
 
-fn status(code: u16) -> String {
-    json!({"kind": "Status", "apiVersion": "v1", "status": "Failure", "message": "scripted", "reason": "Scripted", "code": code}).to_string()
-}
-
-fn event(kind: &str, object: &str) -> String {
-    format!("{{\"type\":\"{kind}\",\"object\":{object}}}\n")
+fn status(code: u16, message: &str) -> Value {
+    json!({"kind": "Status", "apiVersion": "v1", "status": "Failure", "message": message, "code": code})
 }
 
 impl Call<'_> {
@@ -106,6 +119,7 @@ impl Call<'_> {
             "GET" if has("sendInitialEvents") => Verb::StreamingList,
             "GET" if has("watch") => Verb::Watch,
             "GET" if has("continue") => Verb::Continue,
+            "GET" if self.parameter("limit") == Some("1") => Verb::Check,
             "GET" => Verb::List,
             _ => Verb::Write,
         }
@@ -130,7 +144,8 @@ impl Call<'_> {
     fn head(&mut self, code: u16, headers: &str) -> io::Result<()> {
         write!(
             self.out,
-            "HTTP/1.1 {code} X\r\n{headers}Content-Type: application/json\r\n"
+            "HTTP/1.1 {code} X\r\n{headers}Content-Type: {}\r\n",
+            self.format.content_type()
         )?;
         write!(
             self.out,
@@ -140,30 +155,58 @@ impl Call<'_> {
     }
 
     /// The empty one ends the body.
-    fn chunk(&mut self, text: &str) -> io::Result<()> {
-        write!(self.out, "{:x}\r\n", text.len())?;
+    fn chunk(&mut self, bytes: &[u8]) -> io::Result<()> {
+        write!(self.out, "{:x}\r\n", bytes.len())?;
         if self.cut {
-            self.out.write_all(&text.as_bytes()[..text.len() / 2])?;
+            self.out.write_all(&bytes[..bytes.len() / 2])?;
             return Err(io::Error::other("cut"));
         }
-        write!(self.out, "{text}\r\n")
+        self.out.write_all(bytes)?;
+        self.out.write_all(b"\r\n")
     }
 
-    fn whole(&mut self, code: u16, headers: &str, body: &str) -> io::Result<()> {
+    fn event(&mut self, watch_type: &str, object: &[u8]) -> io::Result<()> {
+        self.chunk(&self.format.event(watch_type, object))
+    }
+
+    fn whole(&mut self, code: u16, headers: &str, body: &[u8]) -> io::Result<()> {
         self.head(code, headers)?;
         self.chunk(body)?;
-        self.chunk("")
+        self.chunk(b"")
+    }
+
+    fn scripted(&mut self, code: u16, format: Format, body: &[u8]) -> io::Result<()> {
+        self.format = format;
+        self.whole(code, "", body)
+    }
+
+    fn refuse(&mut self, code: u16, headers: &str, message: &str) -> io::Result<()> {
+        self.whole(code, headers, &self.format.single(&status(code, message)))
+    }
+
+    fn error_in_stream(&mut self, code: u16) -> io::Result<()> {
+        let status = self.format.encode(&status(code, "scripted"));
+        self.whole(200, "", &self.format.event("ERROR", &status))
+    }
+
+    fn number(&self, parameter: &str) -> Option<usize> {
+        self.parameter(parameter).map(|text| text.parse().unwrap())
     }
 
     fn list(&mut self) -> io::Result<()> {
         let mut state = self.shared.state.lock().unwrap();
-        let (id, start) = match self
-            .parameter("continue")
-            .and_then(|token| token.split_once('-'))
-        {
-            Some((id, start)) => (id.parse().unwrap(), start.parse().unwrap()),
+        if self.number("resourceVersion") > Some(state.version as usize) {
+            return self.refuse(504, "", "Timeout: Too large resource version");
+        }
+        let from_cache = self.number("resourceVersion") == Some(0) && !state.lacks_cache;
+        let limit = self.number("limit").filter(|_| !from_cache);
+        let (id, start) = match self.parameter("continue") {
+            Some(token) => {
+                let (id, start) = token.split_once('-').unwrap();
+                (id.parse().unwrap(), start.parse().unwrap())
+            }
             None => {
-                let id = state.lists.last_key_value().map_or(0, |(id, _)| id + 1);
+                let id = state.lists.len();
                 let list = (state.version, self.objects(&state));
                 state.lists.insert(id, list);
                 (id, 0)
@@ -171,23 +214,14 @@ impl Call<'_> {
         };
         let (version, objects) = state.lists[&id].clone();
         drop(state);
-        let end = self.parameter("limit").map_or(objects.len(), |limit| {
-            objects.len().min(start + limit.parse::<usize>().unwrap())
-        });
+        let end = limit.map_or(objects.len(), |limit| objects.len().min(start + limit));
         let token = if end < objects.len() {
             format!("{id}-{end}")
         } else {
             String::new()
         };
         let metadata = json!({"resourceVersion": version.to_string(), "continue": token});
-        let items = objects[start..end].join(",");
-        self.whole(
-            200,
-            "",
-            &format!(
-                "{{\"kind\":\"List\",\"apiVersion\":\"v1\",\"metadata\":{metadata},\"items\":[{items}]}}"
-            ),
-        )
+        self.whole(200, "", &self.format.list(&metadata, &objects[start..end]))
     }
 
     fn watch(&mut self, verb: Verb, generation: u64) -> io::Result<()> {
@@ -204,31 +238,29 @@ impl Call<'_> {
         let expired = version < state.compacted;
         drop(state);
         if expired {
-            return self.whole(200, "", &event("ERROR", &status(410)));
+            return self.error_in_stream(410);
         }
         self.head(200, "")?;
         if let Some(objects) = initial {
-            objects
-                .iter()
-                .try_for_each(|object| self.chunk(&event("ADDED", object)))?;
+            for object in objects.iter() {
+                self.event("ADDED", object)?;
+            }
             let metadata = json!({"resourceVersion": version.to_string(), "annotations": {"k8s.io/initial-events-end": "true"}});
-            self.chunk(&event(
-                "BOOKMARK",
-                &json!({"kind": "Pod", "apiVersion": "v1", "metadata": metadata}).to_string(),
-            ))?;
+            let bookmark = json!({"kind": "Pod", "apiVersion": "v1", "metadata": metadata});
+            self.event("BOOKMARK", &self.format.encode(&bookmark))?;
         }
         loop {
             self.out.flush()?;
             let Some(changes) = self.changes_after(&mut version, generation, deadline) else {
-                return self.chunk("");
+                return self.chunk(b"");
             };
-            changes
-                .iter()
-                .try_for_each(|change| self.chunk(&event(change.kind, &change.object)))?;
+            for change in changes {
+                self.event(change.kind, &change.object)?;
+            }
         }
     }
 
-    /// Waits for news. `None` where the watch must end.
+    /// Waits for news, of which a watch from a future version gets none. `None` where it must end.
     fn changes_after(
         &self,
         version: &mut u64,
@@ -237,7 +269,7 @@ impl Call<'_> {
     ) -> Option<Vec<Arc<Change>>> {
         let patience = deadline.checked_duration_since(Instant::now())?;
         let is_still =
-            |state: &mut State| state.version == *version && state.generation == generation;
+            |state: &mut State| state.version <= *version && state.generation == generation;
         let (state, _) = self
             .shared
             .changed
@@ -251,7 +283,7 @@ impl Call<'_> {
                 .history
                 .partition_point(|change| change.version <= *version)..,
         );
-        *version = state.version;
+        *version = state.version.max(*version);
         Some(
             news.filter(|change| self.covers(&change.resource, &change.namespace))
                 .cloned()

@@ -1,0 +1,309 @@
+//! One list and watch as a state machine, with no IO and no clock.
+//!
+//! To drive it, do what [`Machine::next_step`] says. For a request, call `accepted` once the server
+//! answers with a success, `received` for each chunk, and `ended` with the outcome. After each of
+//! those calls, send on what [`Machine::next_message`] gives.
+
+mod list_choice;
+mod recovery;
+mod reporter;
+#[cfg(test)]
+mod tests;
+
+use std::time::{Duration, Instant};
+
+use super::backoff::Backoff;
+use super::failure::Failure;
+use super::request::{List, Request, Target};
+use super::{Options, Purpose};
+use crate::lifecycle::{Resource, Text};
+use crate::source::Message;
+use crate::source::wire::answer::{Item, Malformed};
+use list_choice::ListChoice;
+use recovery::Troubles;
+use reporter::Reporter;
+
+pub use reporter::Moment;
+
+/// How much longer than a watch's own timeout the server may say nothing.
+const SILENCE_MARGIN: Duration = Duration::from_secs(3);
+/// A server that does not know streaming lists may take one for a plain watch, and never end it.
+const STREAM_STALL: Duration = Duration::from_secs(5);
+/// Watches begin at least this far apart. One that ends sooner, with nothing sent, was not working.
+const SHORTEST_WATCH: Duration = Duration::from_millis(500);
+/// The changes during a list that took longer than this arrive too late to be timed.
+const SLOW_LIST: Duration = Duration::from_secs(2);
+
+#[derive(Debug, PartialEq)]
+pub enum Step {
+    Send(Request),
+    SleepUntil(Instant),
+    Stop,
+}
+
+#[derive(Debug, Clone)]
+enum State {
+    Listing(List),
+    /// Making sure that the server has reached our version. If it has not, it would accept a watch
+    /// from that version and then say nothing.
+    Checking,
+    Watching,
+    Waiting {
+        until: Instant,
+        then: Box<State>,
+    },
+    Done,
+}
+
+/// The request that is under way.
+struct Exchange {
+    began: Instant,
+    has_content: bool,
+    page_end: Option<PageEnd>,
+}
+
+struct PageEnd {
+    version: Text,
+    next_page: Option<String>,
+}
+
+impl Exchange {
+    fn new(began: Instant) -> Self {
+        Self {
+            began,
+            has_content: false,
+            page_end: None,
+        }
+    }
+}
+
+pub struct Machine {
+    target: Target,
+    /// The server's address, for messages.
+    server: String,
+    purpose: Purpose,
+    watch_timeout: Duration,
+    state: State,
+    exchange: Exchange,
+    /// The last version that we saw. Empty before the first list.
+    version: Text,
+    list_began: Instant,
+    lists: ListChoice,
+    troubles: Troubles,
+    /// Whether the server has ever accepted a watch, which proves that we have the rights.
+    has_watched: bool,
+    reporter: Reporter,
+}
+
+impl Machine {
+    pub fn new(
+        target: Target,
+        options: &Options,
+        purpose: Purpose,
+        server: &str,
+        now: Instant,
+    ) -> Self {
+        let saved = options.resume.as_ref();
+        let version = saved.and_then(|saved| saved.get(target.resource, &target.scope));
+        let lists = ListChoice::new(target.resource, options, purpose);
+        Self {
+            state: match version {
+                Some(_) => State::Checking,
+                None => State::Listing(lists.choose("")),
+            },
+            version: version.cloned().unwrap_or_default(),
+            reporter: Reporter::new(target.clone(), options.namespaces.clone()),
+            target,
+            server: server.to_owned(),
+            purpose,
+            watch_timeout: options.watch_timeout,
+            exchange: Exchange::new(now),
+            list_began: now,
+            lists,
+            troubles: Troubles::default(),
+            has_watched: false,
+        }
+    }
+
+    pub fn next_step(&mut self, now: Instant) -> Step {
+        let request = match self.state.clone() {
+            State::Listing(list) => Request::List(list),
+            State::Checking => Request::Check,
+            State::Watching => Request::Watch(self.version.clone()),
+            State::Waiting { until, .. } if now < until => return Step::SleepUntil(until),
+            State::Waiting { then, .. } => {
+                self.state = *then;
+                return self.next_step(now);
+            }
+            State::Done => return Step::Stop,
+        };
+        self.exchange = Exchange::new(now);
+        Step::Send(request)
+    }
+
+    pub fn next_message(&mut self) -> Option<Message> {
+        self.reporter.next_message()
+    }
+
+    /// How long the server may say nothing.
+    pub fn patience(&self) -> Duration {
+        match self.state {
+            State::Listing(List::Streamed) if self.reporter.is_listing() => STREAM_STALL,
+            _ => self.watch_timeout + SILENCE_MARGIN,
+        }
+    }
+
+    /// Whether a list is arriving, which should be read as fast as it comes.
+    pub fn is_listing(&self) -> bool {
+        matches!(self.state, State::Listing(_))
+    }
+
+    /// Whether the watches that build on this one may start. Only pods are worth waiting for.
+    pub fn is_settled(&self) -> bool {
+        self.reporter.has_been_up()
+            || (self.reporter.has_failed() && self.target.resource != Resource::Pods)
+    }
+
+    pub fn accepted(&mut self, now: Moment) {
+        match &self.state {
+            State::Listing(List::NextPage(_)) => {}
+            State::Listing(list) => {
+                self.has_watched |= *list == List::Streamed;
+                self.list_began = now.instant;
+                self.reporter.list_started(now);
+            }
+            State::Watching => {
+                self.has_watched = true;
+                if !self.reporter.is_up() {
+                    self.reporter.expect_backlog(now);
+                    self.reporter.up(now);
+                }
+            }
+            State::Checking | State::Waiting { .. } | State::Done => {}
+        }
+    }
+
+    /// Takes the items that one chunk completed. After an error, end the request with it.
+    pub fn received(
+        &mut self,
+        items: impl IntoIterator<Item = Item>,
+        now: Moment,
+    ) -> Result<(), Failure> {
+        self.exchange.has_content = true;
+        items.into_iter().try_for_each(|item| self.take(item, now))
+    }
+
+    fn take(&mut self, item: Item, now: Moment) -> Result<(), Failure> {
+        match (&self.state, item) {
+            (_, Item::Error(status)) => return Err(Failure::InStream(status)),
+            (_, Item::PageEnd { version, next_page }) => {
+                self.exchange.page_end = Some(PageEnd { version, next_page });
+            }
+            (State::Listing(_), Item::Added(object)) => self.reporter.listed(object, now),
+            (State::Listing(_), Item::Unreadable) => self.reporter.unreadable("content"),
+            (State::Listing(_), Item::ListEnd(version)) => self.end_list(version, now),
+            (State::Listing(_), Item::Bookmark(_)) => {}
+            // The server has taken the streaming list for a plain watch.
+            (State::Listing(_), Item::Modified(_) | Item::Deleted(_)) => {
+                return Err(Failure::Malformed(Malformed::Nonsense));
+            }
+            (State::Watching, Item::Added(object) | Item::Modified(object)) => {
+                self.advance(&object.version);
+                self.reporter.changed(object, &self.version, now);
+            }
+            (State::Watching, Item::Deleted(object)) => {
+                self.advance(&object.version);
+                self.reporter.deleted(object, &self.version, now);
+            }
+            (State::Watching, Item::Bookmark(version)) => {
+                self.advance(&version);
+                self.reporter.moved(&self.version);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// An object whose version cannot be read leaves us where we were.
+    fn advance(&mut self, version: &Text) {
+        if !version.is_empty() {
+            self.version.clone_from(version);
+        }
+        self.troubles.forget();
+    }
+
+    /// An error means that this watch can never work, and says what to do about it.
+    pub fn ended(&mut self, outcome: Result<(), Failure>, now: Moment) -> anyhow::Result<()> {
+        match outcome.and_then(|()| self.go_on(now)) {
+            Ok(()) => Ok(()),
+            Err(failure) => self.recover(&failure, now),
+        }
+    }
+
+    /// Moves on from an answer that ended properly.
+    fn go_on(&mut self, now: Moment) -> Result<(), Failure> {
+        match (&self.state, self.exchange.page_end.take()) {
+            (State::Watching, _) => self.watch_again(now.instant),
+            (State::Checking, Some(page)) => self.resume(&page.version),
+            (State::Listing(_), Some(PageEnd { version, next_page })) => {
+                self.troubles.page_backoff = Backoff::default();
+                match next_page {
+                    Some(token) => self.state = State::Listing(List::NextPage(token)),
+                    None => self.end_list(version, now),
+                }
+                Ok(())
+            }
+            _ => Err(Failure::Malformed(Malformed::Nonsense)),
+        }
+    }
+
+    fn end_list(&mut self, version: Text, now: Moment) {
+        self.version = version;
+        self.lists.succeeded();
+        self.reporter.list_ended(&self.version, now);
+        if now.instant - self.list_began > SLOW_LIST {
+            self.reporter.expect_backlog(now);
+        }
+        self.reporter.up(now);
+        self.state = match self.purpose {
+            Purpose::Follow => State::Watching,
+            Purpose::ListOnce => State::Done,
+        };
+    }
+
+    fn resume(&mut self, current_version: &str) -> Result<(), Failure> {
+        if let (Ok(current), Ok(ours)) = (current_version.parse::<u64>(), self.version.parse()) {
+            if current < ours {
+                return Err(Failure::WentBack);
+            }
+            if !self.reporter.is_up() {
+                self.reporter.expect_backlog_through(current);
+            }
+        }
+        self.state = State::Watching;
+        Ok(())
+    }
+
+    fn watch_again(&mut self, now: Instant) -> Result<(), Failure> {
+        let lasted = now - self.exchange.began;
+        if lasted < SHORTEST_WATCH && !self.exchange.has_content {
+            return Err(Failure::EndedAtOnce);
+        }
+        // After an early end, the next server may be another. Silence may mean a future version.
+        let was_ordinary = self.exchange.has_content && lasted >= self.watch_timeout;
+        let then = if was_ordinary {
+            State::Watching
+        } else {
+            State::Checking
+        };
+        self.wait(self.exchange.began + SHORTEST_WATCH, then);
+        Ok(())
+    }
+
+    fn wait(&mut self, until: Instant, then: State) {
+        self.state = State::Waiting {
+            until,
+            then: Box::new(then),
+        };
+    }
+}
