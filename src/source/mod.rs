@@ -3,6 +3,8 @@
 pub mod cluster;
 pub mod demo;
 pub mod file;
+#[cfg(test)]
+mod mutation;
 mod positions;
 mod wire;
 

@@ -8,6 +8,8 @@ mod form;
 mod json;
 mod logs;
 mod sorter;
+#[cfg(test)]
+mod tests;
 mod uids;
 mod yaml;
 
