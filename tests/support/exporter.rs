@@ -162,8 +162,8 @@ impl Exporter {
 
     /// Finds the address in the log of a process that was just started.
     pub fn listening(process: Process) -> Self {
-        let line = process.stderr.wait_for("serving on http://");
-        let after = line.split_once("http://").unwrap().1;
+        let line = process.stderr.wait_for("serving on http");
+        let after = line.split_once("://").unwrap().1;
         Self {
             address: after.split('/').next().unwrap().to_owned(),
             process,
