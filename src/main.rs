@@ -9,6 +9,7 @@ mod logging;
 mod metrics;
 mod sink;
 mod source;
+mod storage;
 mod web;
 
 use std::io::Write;

@@ -81,6 +81,9 @@ pub struct Serve {
     /// Answer only bearer tokens whose owner may get /metrics; needs create on tokenreviews and subjectaccessreviews
     #[arg(long)]
     pub auth_filter: bool,
+    /// Keep pods, series and the watches' positions in this folder, so that a restart loses nothing
+    #[arg(long = "storage.path", value_name = "DIR")]
+    pub storage_path: Option<PathBuf>,
     #[command(flatten)]
     pub serving: Serving,
     #[command(flatten)]

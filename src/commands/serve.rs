@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use futures::FutureExt;
 use tokio::sync::mpsc;
+use tokio::time::MissedTickBehavior;
 use tracing::info;
 
 use super::engine::Engine;
@@ -17,6 +18,7 @@ use crate::metrics::{Health, Table};
 use crate::sink::{Entry, ExitEvents, LossyWriter};
 use crate::source::cluster::{self, Connection};
 use crate::source::{Sender, demo, now};
+use crate::storage::{self, Occasion, Settings, Storage};
 use crate::web::{AuthFilter, Board, Query, Site};
 
 pub async fn cluster(arguments: cli::Serve, log: &LossyWriter) -> anyhow::Result<()> {
@@ -27,6 +29,16 @@ pub async fn cluster(arguments: cli::Serve, log: &LossyWriter) -> anyhow::Result
     let health = Health::new(options.resources(), &options.namespaces.scopes());
     let (mut server, sender) = Server::new(&arguments.counting, &arguments.serving, health, log)?;
     let connection = Arc::new(Connection::open(arguments.cluster.credentials()).await?);
+    if let Some(path) = &arguments.storage_path {
+        let settings = Settings::new(
+            crate::lifecycle::fingerprint(&connection.server),
+            &options.namespaces,
+            &arguments.counting.tracking(),
+            server.table.options(),
+        );
+        let state = stored(&mut server.engine, &mut server.table);
+        server.storage = Some(Storage::open(path, settings, state, now()).await?);
+    }
     let auth_filter = arguments.auth_filter.then(|| {
         let connection = connection.clone();
         AuthFilter::new(move || connection.client())
@@ -80,6 +92,7 @@ struct Server {
     board: Board,
     transition_log: Option<LossyWriter>,
     exit_events: Option<ExitEvents>,
+    storage: Option<Storage>,
     sweep_every: Duration,
     tasks: Tasks,
 }
@@ -106,6 +119,7 @@ impl Server {
             board: Board::new(now()),
             transition_log,
             exit_events: None,
+            storage: None,
             sweep_every: (serving.series_ttl / 10)
                 .clamp(Duration::from_millis(250), Duration::from_secs(60)),
             tasks: Tasks::default(),
@@ -119,6 +133,9 @@ impl Server {
         self.tasks
             .spawn("the web server", site.serve(asking, ready.clone()));
         let mut sweeps = tokio::time::interval(self.sweep_every);
+        let mut saves = tokio::time::interval(storage::SAVE_EVERY);
+        saves.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        saves.reset();
         let mut stop = std::pin::pin!(stop_signal());
 
         let result = loop {
@@ -130,12 +147,17 @@ impl Server {
                         info!("ready, with {} pods as the baseline", self.engine.tracker.pods().len());
                     }
                 }
-                Some(query) = queries.recv() => self.answer(query),
+                Some(query) = queries.recv() => self.answer(query).await?,
+                _ = saves.tick() => self.save(Occasion::Schedule).await?,
                 _ = sweeps.tick() => self.table.expire(&self.engine.tracker, now()),
                 error = self.tasks.failure() => break Err(error),
                 stopped = &mut stop => break stopped.inspect(|()| info!("stopping")).map_err(Into::into),
             }
         };
+        if let Some(storage) = self.storage.take() {
+            let state = stored(&mut self.engine, &mut self.table);
+            storage.close(state, now()).await?;
+        }
         self.transition_log.iter().for_each(LossyWriter::drain);
         result
     }
@@ -156,17 +178,36 @@ impl Server {
         Ok(())
     }
 
+    async fn save(&mut self, occasion: Occasion) -> anyhow::Result<()> {
+        if let Some(storage) = &mut self.storage {
+            let state = stored(&mut self.engine, &mut self.table);
+            storage.save(state, occasion, now()).await?;
+        }
+        Ok(())
+    }
+
     /// A client that has hung up needs no answer.
-    fn answer(&mut self, query: Query) {
+    async fn answer(&mut self, query: Query) -> anyhow::Result<()> {
         let Engine {
             tracker, health, ..
         } = &self.engine;
         match query {
             Query::Metrics(scraper, reply) => {
-                drop(reply.send(self.table.snapshot(tracker, health, scraper, now())))
+                let snapshot = self.table.snapshot(tracker, health, scraper, now());
+                // Whatever Prometheus sees must be on disk, the holds that this scrape began too.
+                self.save(Occasion::Scrape).await?;
+                drop(reply.send(snapshot));
             }
             Query::Status(reply) => drop(reply.send(self.board.status(tracker, health, now()))),
         }
+        Ok(())
+    }
+}
+
+fn stored<'a>(engine: &'a mut Engine, table: &'a mut Table) -> storage::State<'a> {
+    storage::State {
+        table,
+        health: &mut engine.health,
     }
 }
 

@@ -38,7 +38,7 @@ pub struct Row {
 pub struct OwnRow {
     metric: Own,
     values: Vec<Text>,
-    value: u64,
+    pub value: u64,
 }
 
 impl OwnRow {
@@ -48,6 +48,15 @@ impl OwnRow {
             values: values.iter().copied().map(Text::from).collect(),
             value,
         }
+    }
+
+    pub fn is_counter(&self) -> bool {
+        self.metric.spec().kind == Kind::Counter
+    }
+
+    /// The metric's name and the values of its labels, such as `name{pods,shop}`.
+    pub fn id(&self) -> String {
+        format!("{}{{{}}}", self.metric.spec().name, self.values.join(","))
     }
 }
 

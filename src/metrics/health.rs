@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::encode::OwnRow;
 use super::own::Own;
-use crate::lifecycle::{Resource, Text, WatchSignal};
+use crate::lifecycle::{Resource, Text, Time, WatchSignal};
 
 /// Counts what an output lost, from whichever thread writes it.
 #[derive(Debug, Clone, Default)]
@@ -32,10 +32,36 @@ pub struct WatchHealth {
     was_up: bool,
 }
 
+#[derive(Debug, Clone, Default)]
+pub struct StorageHealth {
+    pub up: bool,
+    pub errors: u64,
+    pub size_bytes: u64,
+    /// Why a file was set aside at the start, and when.
+    pub set_aside: Option<(&'static str, Time)>,
+}
+
+impl StorageHealth {
+    fn rows(&self) -> Vec<OwnRow> {
+        let mut rows = vec![
+            OwnRow::new(Own::StorageUp, &[], self.up.into()),
+            OwnRow::new(Own::StorageErrors, &[], self.errors),
+            OwnRow::new(Own::StorageSize, &[], self.size_bytes),
+        ];
+        if let Some((reason, time)) = self.set_aside {
+            let seconds = time.millis().unsigned_abs() / 1000;
+            rows.push(OwnRow::new(Own::StorageSetAside, &[reason], seconds));
+        }
+        rows
+    }
+}
+
 #[derive(Default)]
 pub struct Health {
     /// By resource and watched namespace.
     pub watches: BTreeMap<(Resource, Text), WatchHealth>,
+    /// `None` without `--storage.path`.
+    pub storage: Option<StorageHealth>,
     unreadable: BTreeMap<Resource, u64>,
     outputs: Vec<(&'static str, Dropped)>,
 }
@@ -48,6 +74,7 @@ impl Health {
         Self {
             watches: watches.map(|key| (key, WatchHealth::default())).collect(),
             unreadable: resources.iter().map(|resource| (*resource, 0)).collect(),
+            storage: None,
             outputs: Vec::new(),
         }
     }
@@ -99,6 +126,11 @@ impl Health {
             .outputs
             .iter()
             .map(|(name, dropped)| OwnRow::new(Own::DroppedOutputs, &[name], dropped.get()));
-        watches.chain(unreadable).chain(outputs).collect()
+        let storage = self.storage.iter().flat_map(StorageHealth::rows);
+        watches
+            .chain(unreadable)
+            .chain(outputs)
+            .chain(storage)
+            .collect()
     }
 }

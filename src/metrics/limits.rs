@@ -129,6 +129,11 @@ impl Limits {
         first_limit
     }
 
+    /// Whether a new series may exist as it is.
+    pub fn admits(&self, key: &Key) -> bool {
+        self.fold_once(&mut key.clone(), key.rank()).is_none()
+    }
+
     fn fold_once(&self, key: &mut Key, rank: Rank) -> Option<Limit> {
         if let Some(limit) = self.limit_on_a_value(key) {
             fold_value(key, limit);

@@ -16,6 +16,7 @@ mod process;
 mod readings;
 #[cfg(test)]
 mod reference;
+mod saved;
 mod series;
 mod spec;
 mod table;
@@ -24,8 +25,9 @@ mod tests;
 
 pub use catalogue::Metric;
 pub use encode::{Format, Snapshot};
-pub use health::{Dropped, Health, WatchHealth};
+pub use health::{Dropped, Health, StorageHealth, WatchHealth};
 pub use options::{ExtraLabel, Options, label_name};
 #[cfg(test)]
 pub use reference::reference;
+pub use saved::{SavedSeries, SeriesChanges};
 pub use table::{Scraper, Table};

@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use super::Metric;
 use crate::lifecycle::Time;
 
 /// The wall clock with its steps back taken out, so that holds and expiry take their usual time.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct SteadyClock {
     latest: Option<Time>,
     /// The sum of the steps back.
@@ -28,7 +30,8 @@ impl SteadyClock {
 }
 
 /// `increase()` cannot see a series that is born at 1, so Prometheus is first shown a 0.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Hold {
     /// No Prometheus has scraped the series yet.
     Unseen,
@@ -38,7 +41,7 @@ pub enum Hold {
 }
 
 /// Its times are those of a [`SteadyClock`].
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Series {
     /// A counter's value, or a histogram's sum.
     pub value: f64,
@@ -47,6 +50,8 @@ pub struct Series {
     /// The end of a hold is a change too, since Prometheus must have time to see it.
     pub changed: Time,
     pub hold: Hold,
+    /// Whether stored state has it as it is now.
+    pub is_saved: bool,
 }
 
 impl Series {
@@ -60,6 +65,7 @@ impl Series {
             buckets: vec![0; buckets].into(),
             changed: now,
             hold: Hold::Unseen,
+            is_saved: false,
         }
     }
 
@@ -70,6 +76,7 @@ impl Series {
             *observations += 1;
         }
         self.changed = self.changed.max(now);
+        self.is_saved = false;
     }
 
     /// Begins or ends the hold, as a scrape by Prometheus does.
@@ -78,9 +85,11 @@ impl Series {
             let end = now.plus(zero_hold);
             self.hold = Hold::Until(end);
             self.changed = self.changed.max(end);
+            self.is_saved = false;
         }
         if matches!(self.hold, Hold::Until(end) if end <= now) {
             self.hold = Hold::Released;
+            self.is_saved = false;
         }
     }
 

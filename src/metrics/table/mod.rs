@@ -1,7 +1,9 @@
 //! All series: counted from transitions, read from the tracker, and expired when nothing maps
 //! to them.
 
-use std::collections::{HashMap, HashSet};
+mod saving;
+
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use strum::{EnumCount, VariantArray};
@@ -35,6 +37,10 @@ pub struct Table {
     clock: SteadyClock,
     folded: [u64; Limit::COUNT],
     dropped_samples: u64,
+    /// Where the exporter's counters about itself stood in the process before this one.
+    carried: BTreeMap<String, u64>,
+    /// The series that stored state has yet to remove. `None` where there is no stored state.
+    expired: Option<Vec<Arc<Key>>>,
 }
 
 /// Adds samples to the counters and histograms, at one moment of the steady clock.
@@ -78,7 +84,13 @@ impl Table {
             clock: SteadyClock::default(),
             folded: Default::default(),
             dropped_samples: 0,
+            carried: BTreeMap::new(),
+            expired: None,
         }
+    }
+
+    pub fn options(&self) -> &Options {
+        &self.options
     }
 
     pub fn record(&mut self, transition: &Transition, now: Time) {
@@ -131,6 +143,9 @@ impl Table {
         });
         for (key, _) in expired {
             self.limits.remove(&key);
+            if let Some(expired) = &mut self.expired {
+                expired.push(key);
+            }
         }
     }
 
@@ -150,6 +165,7 @@ impl Table {
         snapshot.own.extend(health.rows());
         let pods = OwnRow::new(Own::Pods, &[], pods.len() as u64);
         snapshot.own.push(pods);
+        self.add_carried(&mut snapshot.own);
         snapshot
     }
 
@@ -163,20 +179,35 @@ impl Table {
         rows.extend(self.counter_rows(scraper, now));
 
         let series = rows.iter().map(|row| row.key.metric.weight() as u64).sum();
-        let mut own = vec![
-            OwnRow::new(Own::BuildInfo, &[env!("CARGO_PKG_VERSION")], 1),
-            OwnRow::new(Own::DroppedSamples, &["missing_time"], self.dropped_samples),
-            OwnRow::new(Own::Series, &[], series),
-        ];
-        for (limit, samples) in Limit::VARIANTS.iter().zip(self.folded) {
-            own.push(OwnRow::new(Own::Folded, &[limit.into()], samples));
-        }
+        let mut own = self.own_counters();
+        own.push(OwnRow::new(Own::BuildInfo, &[env!("CARGO_PKG_VERSION")], 1));
+        own.push(OwnRow::new(Own::Series, &[], series));
         Snapshot {
             options: self.options.clone(),
             rows,
             own,
             process: Vec::new(),
         }
+    }
+
+    fn own_counters(&self) -> Vec<OwnRow> {
+        let dropped = OwnRow::new(Own::DroppedSamples, &["missing_time"], self.dropped_samples);
+        let mut rows = vec![dropped];
+        for (limit, samples) in Limit::VARIANTS.iter().zip(self.folded) {
+            rows.push(OwnRow::new(Own::Folded, &[limit.into()], samples));
+        }
+        rows
+    }
+
+    fn add_carried(&self, rows: &mut [OwnRow]) {
+        for row in rows {
+            row.value += self.carried.get(&row.id()).copied().unwrap_or(0);
+        }
+    }
+
+    /// How many counters and histograms there are, every bucket counted.
+    pub fn counted_series(&self) -> usize {
+        self.series.keys().map(|key| key.metric.weight()).sum()
     }
 
     #[cfg(test)]

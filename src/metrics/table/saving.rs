@@ -1,0 +1,114 @@
+//! Gives the table's changes to stored state, and takes its series back.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::Table;
+use crate::lifecycle::Workload;
+use crate::metrics::Health;
+use crate::metrics::key::Key;
+use crate::metrics::saved::{SavedSeries, SavedTable, SeriesChanges};
+use crate::metrics::series::Series;
+
+impl Table {
+    /// From now on, [`Self::take_changes`] tells of expired series too.
+    pub fn note_changes(&mut self) {
+        self.expired = Some(Vec::new());
+    }
+
+    /// Makes the next changes hold every series, for a new file.
+    pub fn mark_all_changed(&mut self) {
+        for series in self.series.values_mut() {
+            series.is_saved = false;
+        }
+    }
+
+    /// What has changed since the last call.
+    pub fn take_changes(&mut self) -> SeriesChanges {
+        let mut changed = Vec::new();
+        for (key, series) in &mut self.series {
+            if !series.is_saved {
+                series.is_saved = true;
+                changed.push((key.clone(), series.clone()));
+            }
+        }
+        SeriesChanges {
+            options: self.options.clone(),
+            changed,
+            removed: self
+                .expired
+                .as_mut()
+                .map(std::mem::take)
+                .unwrap_or_default(),
+        }
+    }
+
+    pub fn saved(&self, health: &Health) -> SavedTable {
+        let mut rows = self.own_counters();
+        rows.extend(health.rows());
+        self.add_carried(&mut rows);
+        let counters = rows.iter().filter(|row| row.is_counter() && row.value > 0);
+        SavedTable {
+            clock: self.clock.clone(),
+            own_counters: counters.map(|row| (row.id(), row.value)).collect(),
+        }
+    }
+
+    /// A new table with the same options, to be filled from stored state.
+    pub fn restoring(&self, saved: SavedTable) -> RestoringTable {
+        let mut table = Self::new(self.options.as_ref().clone());
+        table.clock = saved.clock;
+        table.carried = saved.own_counters;
+        RestoringTable {
+            table,
+            series: Vec::new(),
+            workloads: HashSet::new(),
+        }
+    }
+}
+
+pub struct RestoringTable {
+    table: Table,
+    series: Vec<(Key, Series)>,
+    /// One copy of each, for its series to share.
+    workloads: HashSet<Arc<Workload>>,
+}
+
+impl RestoringTable {
+    /// Leaves out a series whose labels no longer fit.
+    pub fn add(&mut self, saved: SavedSeries) {
+        let share = |workload: Workload| match self.workloads.get(&workload) {
+            Some(shared) => shared.clone(),
+            None => {
+                let shared = Arc::new(workload);
+                self.workloads.insert(shared.clone());
+                shared
+            }
+        };
+        self.series.extend(saved.fit(&self.table.options, share));
+    }
+
+    /// Keeps every series. What fits a limit depends on the order of arrival, and these did fit.
+    pub fn finish(mut self) -> Table {
+        for (key, series) in self.series {
+            self.table.limits.add(&key);
+            self.table.series.insert(Arc::new(key), series);
+        }
+        self.table
+    }
+
+    /// For limits that were lowered: drops the series that are past them, failures last. Folding
+    /// them instead would look like a burst of new counts in `_other`.
+    pub fn finish_within_limits(mut self) -> Table {
+        self.series
+            .sort_by_cached_key(|(key, _)| (Reverse(key.rank()), key.origin.clone()));
+        for (key, series) in self.series {
+            if self.table.limits.admits(&key) {
+                self.table.limits.add(&key);
+                self.table.series.insert(Arc::new(key), series);
+            }
+        }
+        self.table
+    }
+}
