@@ -1,68 +1,46 @@
-# Replicas of the exporter count the same things, so each rule sums within a replica and takes the
-# maximum over replicas. Each expression ends in its threshold, which the Helm chart can replace.
+# Generated from deploy/mixin/alerts/, which explains each rule. Do not edit.
 groups:
   - name: kube-lifecycle-containers
     rules:
-      # A series appears on first use, so one that reads 0 is a first kill under --zero-hold.
-      # Counting it as 1 fires on the first scrape instead of after the hold.
-      # The window outlasts KubeLifecycleContainerCrashing, which this alert is meant to mute.
       - alert: KubeLifecycleContainerOOMKilled
         expr: |-
-          max by (cluster, namespace, workload_type, workload, container) (
-            sum by (cluster, namespace, workload_type, workload, container, exporter_replica) (
-              (kube_lifecycle_container_oom_kills_total{container_type!="ephemeral"} == 0) + 1
-              or
-              increase(kube_lifecycle_container_oom_kills_total{container_type!="ephemeral"}[1h])
+          (
+            max by (cluster, namespace, workload_type, workload, container) (
+              sum by (cluster, namespace, workload_type, workload, container, exporter_replica) (
+                increase(kube_lifecycle_container_oom_kills_total{container_type!="ephemeral"}[1h])
+              )
+            ) > 0
+            or
+            group by (cluster, namespace, workload_type, workload, container) (
+              time() - max_over_time(kube_lifecycle_container_last_failure_timestamp_seconds{cause="oom", container_type!="ephemeral"}[1h]) < 3600
             )
           ) > 0
         labels:
           severity: warning
         annotations:
-          summary: A container was killed for running out of memory.
           description: >-
-            Container {{ $labels.container }} of {{ $labels.workload_type }}
-            {{ $labels.namespace }}/{{ $labels.workload }} was OOM-killed in the last hour.
-          runbook_url: docs/runbooks.md#kubelifecyclecontaineroomkilled
+            Container {{ $labels.container }} of {{ $labels.workload_type }} {{ $labels.namespace }}/{{ $labels.workload }} was OOM-killed in the last hour.{{ range printf `topk(1, max_over_time(kube_lifecycle_container_last_failure_timestamp_seconds{cluster=%q, namespace=%q, workload=%q, workload_type=%q, container=%q, cause="oom"}[1h]))` $labels.cluster $labels.namespace $labels.workload $labels.workload_type $labels.container | query }} The latest kill was in pod {{ .Labels.pod }}{{ with .Labels.node }} on node {{ . }}{{ end }}{{ with .Labels.image }}, with image {{ . }}{{ end }}.{{ end }}
+          runbook_url: >-
+            docs/runbooks.md#kubelifecyclecontaineroomkilled
+          summary: >-
+            A container was killed for running out of memory.
 
-      # The first half counts the restarts of a container that exits 0. Init containers and Jobs
-      # are meant to exit 0. The second half counts unexpected exits; it asks for a restart, which
-      # leaves pods that fail for good to KubeLifecycleBatchPodsFailing.
-      # 15m spans a full back-off. With keep_firing_for it spans 30m, the longest steady gap
-      # between crashes that reaches three in an hour.
       - alert: KubeLifecycleContainerCrashing
         expr: |-
           max by (cluster, namespace, workload_type, workload, container) (
-            (
-              sum by (cluster, namespace, workload_type, workload, container, exporter_replica) (
-                increase(kube_lifecycle_container_restarts_total[1h])
-              )
-              and
-              sum by (cluster, namespace, workload_type, workload, container, exporter_replica) (
-                increase(kube_lifecycle_container_exits_total{cause="completed", container_type=~"regular|sidecar", workload_type!~"job|cronjob|_other"}[15m])
-              ) > 0
-            )
-            or
-            (
-              sum by (cluster, namespace, workload_type, workload, container, exporter_replica) (
-                increase(kube_lifecycle_container_exits_total{cause=~"oom|start_error|probe|error", container_type!="ephemeral"}[1h])
-              )
-              and
-              sum by (cluster, namespace, workload_type, workload, container, exporter_replica) (
-                increase(kube_lifecycle_container_restarts_total[15m])
-              ) > 0
-            )
+            kube_lifecycle_container_crash_streak{container_type!="ephemeral"}
           ) >= 3
         for: 2m
-        keep_firing_for: 20m
+        keep_firing_for: 3m
         labels:
           severity: warning
         annotations:
-          summary: A container keeps exiting and being restarted.
           description: >-
-            Container {{ $labels.container }} of {{ $labels.workload_type }}
-            {{ $labels.namespace }}/{{ $labels.workload }} crashed about
-            {{ $value | printf "%.0f" }} times in an hour.
-          runbook_url: docs/runbooks.md#kubelifecyclecontainercrashing
+            Container {{ $labels.container }} of {{ $labels.workload_type }} {{ $labels.namespace }}/{{ $labels.workload }} has crashed {{ $value }} times in a row.{{ range printf `topk(1, max_over_time(kube_lifecycle_container_last_failure_timestamp_seconds{cluster=%q, namespace=%q, workload=%q, workload_type=%q, container=%q, cause=~"oom|start_error|probe|error|completed"}[1h]))` $labels.cluster $labels.namespace $labels.workload $labels.workload_type $labels.container | query }} The latest crash had exit code {{ .Labels.exit_code }} and cause {{ .Labels.cause }}{{ with .Labels.detail }} ({{ . }}){{ end }}, in pod {{ .Labels.pod }}{{ with .Labels.node }} on node {{ . }}{{ end }}{{ with .Labels.image }}, with image {{ . }}{{ end }}.{{ end }}{{ range printf `topk(1, increase(kube_lifecycle_container_hook_failures_total{cluster=%q, namespace=%q, workload=%q, workload_type=%q, container=%q, hook="poststart"}[15m]) > 0)` $labels.cluster $labels.namespace $labels.workload $labels.workload_type $labels.container | query }} Its {{ .Labels.hook }} hook failed.{{ end }}
+          runbook_url: >-
+            docs/runbooks.md#kubelifecyclecontainercrashing
+          summary: >-
+            A container keeps exiting and being restarted.
 
       - alert: KubeLifecycleContainerKilledAfterGrace
         expr: |-
@@ -74,9 +52,9 @@ groups:
         labels:
           severity: info
         annotations:
-          summary: A container did not stop within its grace period.
           description: >-
-            Container {{ $labels.container }} of {{ $labels.workload_type }}
-            {{ $labels.namespace }}/{{ $labels.workload }} was still running when its grace period
-            ended, and got SIGKILL.
-          runbook_url: docs/runbooks.md#kubelifecyclecontainerkilledaftergrace
+            Container {{ $labels.container }} of {{ $labels.workload_type }} {{ $labels.namespace }}/{{ $labels.workload }} was still running when its grace period ended, and got SIGKILL.{{ range printf `topk(1, max_over_time(kube_lifecycle_container_last_failure_timestamp_seconds{cluster=%q, namespace=%q, workload=%q, workload_type=%q, container=%q, cause="grace_expired"}[30m]))` $labels.cluster $labels.namespace $labels.workload $labels.workload_type $labels.container | query }} The latest kill was in pod {{ .Labels.pod }}{{ with .Labels.node }} on node {{ . }}{{ end }}{{ with .Labels.image }}, with image {{ . }}{{ end }}.{{ end }}
+          runbook_url: >-
+            docs/runbooks.md#kubelifecyclecontainerkilledaftergrace
+          summary: >-
+            A container did not stop within its grace period.

@@ -1,5 +1,4 @@
-# The exporter's own counters have no zero-hold, so increase() misses what they counted before the
-# first scrape. For a process younger than the window, the rules read the counter itself.
+# Generated from deploy/mixin/alerts/, which explains each rule. Do not edit.
 groups:
   - name: kube-lifecycle-exporter
     rules:
@@ -10,13 +9,13 @@ groups:
         labels:
           severity: critical
         annotations:
-          summary: No kube-lifecycle-exporter is being scraped.
           description: >-
-            Prometheus has had no metrics from any kube-lifecycle-exporter for 10 minutes, so no
-            other KubeLifecycle alert can fire.
-          runbook_url: docs/runbooks.md#kubelifecycleexporterabsent
+            Prometheus has no metrics from any kube-lifecycle-exporter, so no other KubeLifecycle alert can fire.
+          runbook_url: >-
+            docs/runbooks.md#kubelifecycleexporterabsent
+          summary: >-
+            No kube-lifecycle-exporter is being scraped.
 
-      # absent() cannot see one release, or one cluster, go missing among several.
       - alert: KubeLifecycleExporterVanished
         expr: |-
           (
@@ -24,21 +23,21 @@ groups:
               last_over_time(kube_lifecycle_exporter_watch_up{resource="pods"}[6h])
             )
             unless
-            group by (cluster, watched_namespace) (kube_lifecycle_exporter_watch_up{resource="pods"})
+            group by (cluster, watched_namespace) (
+              kube_lifecycle_exporter_watch_up{resource="pods"}
+            )
           ) > 0
         for: 15m
         labels:
           severity: warning
         annotations:
-          summary: An exporter that was being scraped is gone.
           description: >-
-            No replica of the exporter that watched
-            {{ with $labels.watched_namespace }}namespace {{ . }}{{ else }}the whole cluster{{ end }}
-            has been scraped for 15 minutes.
-          runbook_url: docs/runbooks.md#kubelifecycleexportervanished
+            No replica of the exporter that watched {{ with $labels.watched_namespace }}namespace {{ . }}{{ else }}the whole cluster{{ end }} is being scraped.
+          runbook_url: >-
+            docs/runbooks.md#kubelifecycleexportervanished
+          summary: >-
+            An exporter that was being scraped is gone.
 
-      # One alert a target, so that no healthy replica or release hides a blind one. The share of
-      # time also catches a watch that keeps coming back for a moment.
       - alert: KubeLifecycleExporterBlind
         expr: |-
           max by (cluster, job, instance, exporter_replica, resource, watched_namespace) (
@@ -50,35 +49,40 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: The exporter cannot watch the Kubernetes API.
           description: >-
-            The watch of {{ $labels.instance }} on {{ $labels.resource }} in
-            {{ with $labels.watched_namespace }}namespace {{ . }}{{ else }}the whole cluster{{ end }}
-            was down for {{ $value | humanizePercentage }} of the last 10 minutes.
-          runbook_url: docs/runbooks.md#kubelifecycleexporterblind
+            The watch of {{ $labels.instance }} on {{ $labels.resource }} in {{ with $labels.watched_namespace }}namespace {{ . }}{{ else }}the whole cluster{{ end }} was down for {{ $value | humanizePercentage }} of the last 10 minutes.
+          runbook_url: >-
+            docs/runbooks.md#kubelifecycleexporterblind
+          summary: >-
+            The exporter cannot watch the Kubernetes API.
 
-      # dropped_samples_total is left out: healthy kubelets report some times as missing.
       - alert: KubeLifecycleExporterDroppingData
         expr: |-
           max by (cluster, job, resource, output) (
             (
-              (kube_lifecycle_exporter_unreadable_total or kube_lifecycle_exporter_dropped_outputs_total)
+              kube_lifecycle_exporter_unreadable_total
               and on (cluster, job, instance)
               time() - process_start_time_seconds < 1800
             )
             or increase(kube_lifecycle_exporter_unreadable_total[30m])
+            or
+            (
+              kube_lifecycle_exporter_dropped_outputs_total
+              and on (cluster, job, instance)
+              time() - process_start_time_seconds < 1800
+            )
             or increase(kube_lifecycle_exporter_dropped_outputs_total[30m])
           ) > 0
         for: 5m
         labels:
           severity: warning
         annotations:
-          summary: The exporter is dropping data.
           description: >-
-            In the last 30 minutes the exporter dropped about {{ $value | printf "%.0f" }}
-            {{ with $labels.resource }}{{ . }} that it could not read{{ else }}records meant for its
-            {{ $labels.output }} output{{ end }}.
-          runbook_url: docs/runbooks.md#kubelifecycleexporterdroppingdata
+            In the last 30 minutes the exporter dropped about {{ $value | printf "%.0f" }} {{ with $labels.resource }}{{ . }} that it could not read{{ else }}records meant for its {{ $labels.output }} output{{ end }}.
+          runbook_url: >-
+            docs/runbooks.md#kubelifecycleexporterdroppingdata
+          summary: >-
+            The exporter is dropping data.
 
       - alert: KubeLifecycleExporterFoldingSeries
         expr: |-
@@ -94,8 +98,40 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: The exporter has reached a limit on its series.
           description: >-
-            The exporter reached its {{ $labels.limit }} limit in the last hour. Totals are still
-            exact, but some counts are labelled _other.
-          runbook_url: docs/runbooks.md#kubelifecycleexporterfoldingseries
+            The exporter reached its {{ $labels.limit }} limit in the last hour. Totals are still exact, but some counts are labelled _other.
+          runbook_url: >-
+            docs/runbooks.md#kubelifecycleexporterfoldingseries
+          summary: >-
+            The exporter has reached a limit on its series.
+
+      - alert: KubeLifecycleExporterCannotSaveState
+        expr: |-
+          max by (cluster, job, instance, exporter_replica) (
+            1 - kube_lifecycle_exporter_storage_up
+          ) > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          description: >-
+            The disk of {{ $labels.instance }} is full or cannot be written to. It still counts, but a restart would lose what happens while it is down.
+          runbook_url: >-
+            docs/runbooks.md#kubelifecycleexportercannotsavestate
+          summary: >-
+            The exporter cannot save its state.
+
+      - alert: KubeLifecycleExporterLostState
+        expr: |-
+          group by (cluster, job, instance, exporter_replica, reason) (
+            time() - kube_lifecycle_exporter_storage_set_aside_timestamp_seconds < 3600
+          ) > 0
+        labels:
+          severity: warning
+        annotations:
+          description: >-
+            {{ $labels.instance }} set its saved state aside for the reason {{ $labels.reason }}. What happened while it was down is not counted.
+          runbook_url: >-
+            docs/runbooks.md#kubelifecycleexporterloststate
+          summary: >-
+            The exporter could not use its saved state.

@@ -16,7 +16,7 @@ tests:
             exp_annotations:
               summary: No kube-lifecycle-exporter is being scraped.
               description: >-
-                Prometheus has had no metrics from any kube-lifecycle-exporter for 10 minutes, so no
+                Prometheus has no metrics from any kube-lifecycle-exporter, so no
                 other KubeLifecycle alert can fire.
               runbook_url: docs/runbooks.md#kubelifecycleexporterabsent
 
@@ -52,7 +52,7 @@ tests:
             exp_annotations:
               summary: An exporter that was being scraped is gone.
               description: >-
-                No replica of the exporter that watched namespace shop has been scraped for 15 minutes.
+                No replica of the exporter that watched namespace shop is being scraped.
               runbook_url: docs/runbooks.md#kubelifecycleexportervanished
 
   - name: one cluster of two going missing fires
@@ -70,8 +70,7 @@ tests:
             exp_annotations:
               summary: An exporter that was being scraped is gone.
               description: >-
-                No replica of the exporter that watched the whole cluster has been scraped for 15
-                minutes.
+                No replica of the exporter that watched the whole cluster is being scraped.
               runbook_url: docs/runbooks.md#kubelifecycleexportervanished
 
   - name: one replica of two going missing stays quiet
@@ -218,3 +217,50 @@ tests:
       - expr: 'sum(count_over_time(ALERTS{alertname="KubeLifecycleExporterFoldingSeries", alertstate="firing"}[15m]))'
         eval_time: 90m30s
         exp_samples: [{value: 15}]
+
+  - name: a disk that stays full fires
+    interval: 1m
+    input_series:
+      - series: 'kube_lifecycle_exporter_storage_up{job="lifecycle", instance="a:8080"}'
+        values: 1 0x10 1x5
+    alert_rule_test:
+      - {eval_time: 5m, alertname: KubeLifecycleExporterCannotSaveState, exp_alerts: []}
+      - eval_time: 6m
+        alertname: KubeLifecycleExporterCannotSaveState
+        exp_alerts:
+          - exp_labels: {severity: warning, job: lifecycle, instance: "a:8080"}
+            exp_annotations:
+              summary: The exporter cannot save its state.
+              description: >-
+                The disk of a:8080 is full or cannot be written to. It still counts, but a restart would
+                lose what happens while it is down.
+              runbook_url: docs/runbooks.md#kubelifecycleexportercannotsavestate
+      - {eval_time: 12m, alertname: KubeLifecycleExporterCannotSaveState, exp_alerts: []}
+
+  - name: a write that fails for two minutes stays quiet
+    interval: 1m
+    input_series:
+      - series: 'kube_lifecycle_exporter_storage_up{job="lifecycle", instance="a:8080"}'
+        values: 1 0 0 1x10
+    promql_expr_test:
+      - expr: 'sum(count_over_time(ALERTS{alertname="KubeLifecycleExporterCannotSaveState", alertstate="firing"}[12m]))'
+        eval_time: 12m
+        exp_samples: []
+
+  - name: a damaged file fires for an hour
+    interval: 1m
+    input_series:
+      - series: 'kube_lifecycle_exporter_storage_set_aside_timestamp_seconds{job="lifecycle", instance="a:8080", reason="damaged"}'
+        values: _ 30x70
+    alert_rule_test:
+      - eval_time: 1m
+        alertname: KubeLifecycleExporterLostState
+        exp_alerts:
+          - exp_labels: {severity: warning, job: lifecycle, instance: "a:8080", reason: damaged}
+            exp_annotations:
+              summary: The exporter could not use its saved state.
+              description: >-
+                a:8080 set its saved state aside for the reason damaged. What happened while it was down is
+                not counted.
+              runbook_url: docs/runbooks.md#kubelifecycleexporterloststate
+      - {eval_time: 61m, alertname: KubeLifecycleExporterLostState, exp_alerts: []}

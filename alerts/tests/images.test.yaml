@@ -3,6 +3,60 @@
 rule_files: [../images.rules.yaml]
 evaluation_interval: 1m
 tests:
+  - name: a refused image fires after three minutes, with its pod, image and reason
+    interval: 1m
+    input_series:
+      - series: 'kube_lifecycle_containers_waiting{namespace="shop", workload_type="deployment", workload="api", container="app", container_type="regular", reason="ImagePullBackOff"}'
+        values: 1x20
+      - series: 'kube_lifecycle_pod_unready_oldest_seconds{namespace="shop", workload_type="deployment", workload="api", reason="image", pod="api-1", node="n1", image="api:2", detail="auth"}'
+        values: _ 60+60x19
+    alert_rule_test:
+      - {eval_time: 3m, alertname: KubeLifecycleImagePullFailing, exp_alerts: []}
+      - eval_time: 4m
+        alertname: KubeLifecycleImagePullFailing
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, workload_type: deployment, workload: api, container: app}
+            exp_annotations:
+              summary: A container cannot get its image.
+              description: >-
+                Container app of deployment shop/api cannot get its image. Pod api-1 on node n1 has waited
+                4m 0s for api:2, which fails for the reason auth.
+              runbook_url: docs/runbooks.md#kubelifecycleimagepullfailing
+
+  - name: a registry that times out gets ten minutes, and is a label of the alert
+    interval: 1m
+    input_series:
+      - series: 'kube_lifecycle_containers_waiting{namespace="shop", workload_type="deployment", workload="api", container="app", container_type="regular", reason="ImagePullBackOff"}'
+        values: 1x20
+      - series: 'kube_lifecycle_pod_unready_oldest_seconds{namespace="shop", workload_type="deployment", workload="api", reason="image", pod="api-1", node="n1", image="api:2", detail="timeout"}'
+        values: _ 60+60x19
+      - series: 'kube_lifecycle_image_pull_failures_total{namespace="shop", workload_type="deployment", workload="api", registry="registry.example", reason="timeout"}'
+        values: 0 0 3x18
+    alert_rule_test:
+      - {eval_time: 9m, alertname: KubeLifecycleImagePullFailing, exp_alerts: []}
+      - eval_time: 10m
+        alertname: KubeLifecycleImagePullFailing
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, workload_type: deployment, workload: api, container: app, registry: registry.example}
+            exp_annotations:
+              summary: A container cannot get its image.
+              description: >-
+                Container app of deployment shop/api cannot get its image. Pod api-1 on node n1 has waited
+                10m 0s for api:2, which fails for the reason timeout.
+              runbook_url: docs/runbooks.md#kubelifecycleimagepullfailing
+
+  - name: a pull that was failing long before the first scrape fires after three minutes
+    interval: 1m
+    input_series:
+      - series: 'kube_lifecycle_containers_waiting{namespace="shop", workload_type="deployment", workload="api", container="app", container_type="regular", reason="ImagePullBackOff"}'
+        values: 1x20
+      - series: 'kube_lifecycle_pod_unready_oldest_seconds{namespace="shop", workload_type="deployment", workload="api", reason="image", pod="api-1", node="n1", image="api:2"}'
+        values: 7200+60x20
+    promql_expr_test:
+      - expr: 'sum(count_over_time(ALERTS{alertname="KubeLifecycleImagePullFailing", alertstate="firing"}[10m]))'
+        eval_time: 10m
+        exp_samples: [{value: 8}]
+
   - name: a pull that keeps failing fires, whichever reason the kubelet shows
     interval: 1m
     input_series:
@@ -19,8 +73,7 @@ tests:
             exp_annotations:
               summary: A container cannot get its image.
               description: >-
-                Container app of deployment shop/api has been unable to get its image for at least 10
-                minutes.
+                Container app of deployment shop/api cannot get its image.
               runbook_url: docs/runbooks.md#kubelifecycleimagepullfailing
       - {eval_time: 33m, alertname: KubeLifecycleImagePullFailing, exp_alerts: []}
     promql_expr_test:
@@ -38,15 +91,15 @@ tests:
         eval_time: 34m30s
         exp_samples: [{value: 25}]
 
-  - name: an image name that is never tried fires
+  - name: an image name that is never tried fires after three minutes
     interval: 1m
     input_series:
       - series: 'kube_lifecycle_containers_waiting{namespace="shop", workload_type="deployment", workload="api", container="app", container_type="regular", reason="InvalidImageName"}'
         values: 1x20
     promql_expr_test:
-      - expr: 'sum(count_over_time(ALERTS{alertname="KubeLifecycleImagePullFailing", alertstate="firing"}[11m]))'
+      - expr: 'sum(count_over_time(ALERTS{alertname="KubeLifecycleImagePullFailing", alertstate="firing"}[18m]))'
         eval_time: 20m30s
-        exp_samples: [{value: 11}]
+        exp_samples: [{value: 18}]
 
   - name: a debug container's image and a crash back-off do not
     interval: 1m

@@ -3,79 +3,175 @@
 rule_files: [../pods.rules.yaml]
 evaluation_interval: 1m
 tests:
-  - name: a CronJob whose pods fail or time out fires
+  - name: a missing Secret fires after three minutes, and resolves after the fix
     interval: 1m
     input_series:
-      - series: 'kube_lifecycle_pod_outcomes_total{namespace="shop", workload_type="cronjob", workload="report", outcome="failed"}'
-        values: 0x59 2x20
-      - series: 'kube_lifecycle_pod_outcomes_total{namespace="shop", workload_type="cronjob", workload="report", outcome="deadline"}'
-        values: 0x59 1x20
+      - series: 'kube_lifecycle_pod_unready_oldest_seconds{namespace="shop", workload_type="deployment", workload="api", reason="config", pod="api-1", node="n1", image="api:2"}'
+        values: _ 60+60x9 stale
     alert_rule_test:
-      - {eval_time: 62m, alertname: KubeLifecycleBatchPodsFailing, exp_alerts: []}
-      - eval_time: 66m
-        alertname: KubeLifecycleBatchPodsFailing
+      - {eval_time: 3m, alertname: KubeLifecyclePodCannotStart, exp_alerts: []}
+      - eval_time: 4m
+        alertname: KubeLifecyclePodCannotStart
         exp_alerts:
-          - exp_labels: {severity: warning, namespace: shop, workload_type: cronjob, workload: report}
+          - exp_labels: {severity: warning, namespace: shop, workload_type: deployment, workload: api}
             exp_annotations:
-              summary: Pods that should run to completion are failing.
+              summary: A pod has a node, but cannot start there.
               description: >-
-                About 3 pods of cronjob shop/report failed in an hour, at least a quarter of those that
-                finished.
-              runbook_url: docs/runbooks.md#kubelifecyclebatchpodsfailing
+                A pod of deployment shop/api has been unable to start for 4m 0s. The reason is config, in
+                pod api-1 on node n1, with image api:2.
+              runbook_url: docs/runbooks.md#kubelifecyclepodcannotstart
+      - {eval_time: 14m, alertname: KubeLifecyclePodCannotStart, exp_alerts: []}
 
-  - name: a CronJob that fails every 25 minutes does not flap
+  - name: a pod that was stuck before the first scrape fires at once
     interval: 1m
     input_series:
-      - series: 'kube_lifecycle_pod_outcomes_total{namespace="shop", workload_type="cronjob", workload="report", outcome="failed"}'
-        values: 0 0 1x24 2x24 3x24 4x24 5x24 6x24 7x24 8x24 9x24
-    promql_expr_test:
-      - expr: 'sum(count_over_time(ALERTS{alertname="KubeLifecycleBatchPodsFailing", alertstate="firing"}[144m]))'
-        eval_time: 200m30s
-        exp_samples: [{value: 144}]
+      - series: 'kube_lifecycle_pod_unready_oldest_seconds{namespace="shop", workload_type="deployment", workload="api", reason="sandbox", pod="api-1", node="n1"}'
+        values: 3600+60x5
+    alert_rule_test:
+      - eval_time: 0m
+        alertname: KubeLifecyclePodCannotStart
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, workload_type: deployment, workload: api}
+            exp_annotations:
+              summary: A pod has a node, but cannot start there.
+              description: >-
+                A pod of deployment shop/api has been unable to start for 1h 0m 0s. The reason is sandbox,
+                in pod api-1 on node n1.
+              runbook_url: docs/runbooks.md#kubelifecyclepodcannotstart
 
-  - name: a workload named by a label fires
+  - name: a volume that mounts after two minutes stays quiet, with two replicas too
     interval: 1m
     input_series:
-      - series: 'kube_lifecycle_pod_outcomes_total{namespace="shop", workload_type="label", workload="report", outcome="failed"}'
-        values: 0 0 1+1x20
+      - series: 'kube_lifecycle_pod_unready_oldest_seconds{namespace="shop", workload_type="deployment", workload="api", reason="mount", pod="api-1", node="n1", exporter_replica="0"}'
+        values: _ 60 120 stale
+      - series: 'kube_lifecycle_pod_unready_oldest_seconds{namespace="shop", workload_type="deployment", workload="api", reason="mount", pod="api-1", node="n1", exporter_replica="1"}'
+        values: _ 60 120 stale
     promql_expr_test:
-      - expr: 'sum(count_over_time(ALERTS{alertname="KubeLifecycleBatchPodsFailing", alertstate="firing"}[12m]))'
-        eval_time: 20m30s
-        exp_samples: [{value: 12}]
-
-  - name: a Job that passes on its third try stays quiet, with two replicas too
-    interval: 1m
-    input_series:
-      - series: 'kube_lifecycle_pod_outcomes_total{namespace="shop", workload_type="cronjob", workload="report", outcome="failed", exporter_replica="0"}'
-        values: 0 0 2x30
-      - series: 'kube_lifecycle_pod_outcomes_total{namespace="shop", workload_type="cronjob", workload="report", outcome="failed", exporter_replica="1"}'
-        values: 0 0 2x30
-    promql_expr_test:
-      - expr: 'sum(count_over_time(ALERTS{alertname="KubeLifecycleBatchPodsFailing", alertstate="firing"}[30m]))'
-        eval_time: 30m
+      - expr: 'sum(count_over_time(ALERTS{alertname="KubeLifecyclePodCannotStart", alertstate="firing"}[10m]))'
+        eval_time: 10m
         exp_samples: []
 
-  - name: a few failures among many successes stay quiet
+  - name: a pod that fits nowhere fires after ten minutes
     interval: 1m
     input_series:
-      - series: 'kube_lifecycle_pod_outcomes_total{namespace="shop", workload_type="cronjob", workload="report", outcome="failed"}'
-        values: 0 0 1+1x30
-      - series: 'kube_lifecycle_pod_outcomes_total{namespace="shop", workload_type="cronjob", workload="report", outcome="succeeded"}'
-        values: 0 0 20+20x30
+      - series: 'kube_lifecycle_pod_unready_oldest_seconds{namespace="shop", workload_type="deployment", workload="api", reason="resources", pod="api-1"}'
+        values: _ 60+60x15
+    alert_rule_test:
+      - {eval_time: 10m, alertname: KubeLifecyclePodUnschedulable, exp_alerts: []}
+      - eval_time: 11m
+        alertname: KubeLifecyclePodUnschedulable
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, workload_type: deployment, workload: api}
+            exp_annotations:
+              summary: A pod fits on no node.
+              description: >-
+                A pod of deployment shop/api has had no node for 11m 0s. The reason is resources, in pod
+                api-1.
+              runbook_url: docs/runbooks.md#kubelifecyclepodunschedulable
+
+  - name: a pod that waits for an autoscaler, or behind a scheduling gate, is not unschedulable
+    interval: 1m
+    input_series:
+      - series: 'kube_lifecycle_pod_unready_oldest_seconds{namespace="shop", workload_type="deployment", workload="api", reason="placement", pod="api-1"}'
+        values: _ 60+60x7 stale
+      - series: 'kube_lifecycle_pod_unready_oldest_seconds{namespace="shop", workload_type="deployment", workload="api", reason="gated", pod="api-2"}'
+        values: _ 60+60x20
     promql_expr_test:
-      - expr: 'sum(count_over_time(ALERTS{alertname="KubeLifecycleBatchPodsFailing", alertstate="firing"}[30m]))'
-        eval_time: 30m
+      - expr: 'sum(count_over_time(ALERTS{alertname="KubeLifecyclePodUnschedulable", alertstate="firing"}[20m]))'
+        eval_time: 20m
         exp_samples: []
 
-  - name: a Deployment is not a batch
+  - name: a quota that refuses every pod fires after five minutes
     interval: 1m
     input_series:
-      - series: 'kube_lifecycle_pod_outcomes_total{namespace="shop", workload_type="deployment", workload="api", outcome="failed"}'
-        values: 0 0 9x30
+      - series: 'kube_lifecycle_pod_creation_blocked_seconds{namespace="shop", workload_type="deployment", workload="api", reason="quota"}'
+        values: 0+60x10 stale
+    alert_rule_test:
+      - {eval_time: 5m, alertname: KubeLifecyclePodCreationBlocked, exp_alerts: []}
+      - eval_time: 6m
+        alertname: KubeLifecyclePodCreationBlocked
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, workload_type: deployment, workload: api}
+            exp_annotations:
+              summary: A controller cannot create its pods.
+              description: >-
+                The controller of deployment shop/api has been unable to create a pod for 6m 0s. It is
+                refused for the reason quota.
+              runbook_url: docs/runbooks.md#kubelifecyclepodcreationblocked
+      - {eval_time: 14m, alertname: KubeLifecyclePodCreationBlocked, exp_alerts: []}
+
+  - name: a quota that holds up a rollout for two minutes stays quiet
+    interval: 1m
+    input_series:
+      - series: 'kube_lifecycle_pod_creation_blocked_seconds{namespace="shop", workload_type="deployment", workload="api", reason="quota"}'
+        values: 0 60 120 stale
     promql_expr_test:
-      - expr: 'sum(count_over_time(ALERTS{alertname="KubeLifecycleBatchPodsFailing", alertstate="firing"}[30m]))'
-        eval_time: 30m
+      - expr: 'sum(count_over_time(ALERTS{alertname="KubeLifecyclePodCreationBlocked", alertstate="firing"}[10m]))'
+        eval_time: 10m
         exp_samples: []
+
+  - name: a pod that never passes its probe is named, and not the older one that has no node
+    interval: 1m
+    input_series:
+      - series: 'kube_lifecycle_pod_startup_oldest_seconds{namespace="shop", workload_type="deployment", workload="api", phase="readiness"}'
+        values: 0+60x20
+      - series: 'kube_lifecycle_pod_unready_oldest_seconds{namespace="shop", workload_type="deployment", workload="api", reason="starting", pod="api-1", node="n1"}'
+        values: 0+60x20
+      - series: 'kube_lifecycle_pod_unready_oldest_seconds{namespace="shop", workload_type="deployment", workload="api", reason="resources", pod="api-2"}'
+        values: 500+60x20
+    alert_rule_test:
+      - eval_time: 17m
+        alertname: KubeLifecyclePodStuckStarting
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, workload_type: deployment, workload: api, phase: readiness}
+            exp_annotations:
+              summary: A pod has not become ready.
+              description: >-
+                A pod of deployment shop/api is in the readiness phase 17m 0s after it was created. The
+                reason is starting, in pod api-1 on node n1.
+              runbook_url: docs/runbooks.md#kubelifecyclepodstuckstarting
+
+  - name: a held pod is named with its finalizer, and a lost node has no part in that
+    interval: 1m
+    input_series:
+      - series: 'kube_lifecycle_pod_terminating_overdue_seconds{namespace="shop", workload_type="deployment", workload="api", blocked_by="finalizer"}'
+        values: 0+60x10
+      - series: 'kube_lifecycle_pod_overdue_info{namespace="shop", workload_type="deployment", workload="api", blocked_by="finalizer", finalizer="example.com/hold", pod="api-1", node="n1"}'
+        values: 1x10
+      - series: 'kube_lifecycle_pod_unready_oldest_seconds{namespace="shop", workload_type="deployment", workload="api", reason="node", pod="api-1", node="n1"}'
+        values: 100 stale
+    alert_rule_test:
+      - eval_time: 7m
+        alertname: KubeLifecyclePodStuckTerminating
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, workload_type: deployment, workload: api, blocked_by: finalizer}
+            exp_annotations:
+              summary: A deleted pod has not gone away.
+              description: >-
+                A pod of deployment shop/api is 7m 0s past its deletion deadline, blocked by its finalizer.
+                It is pod api-1 on node n1, with the finalizer example.com/hold.
+              runbook_url: docs/runbooks.md#kubelifecyclepodstuckterminating
+
+  - name: a pod that a lost node cannot stop has that node as a label
+    interval: 1m
+    input_series:
+      - series: 'kube_lifecycle_pod_terminating_overdue_seconds{namespace="shop", workload_type="deployment", workload="api", blocked_by="containers"}'
+        values: _ 60+60x9
+      - series: 'kube_lifecycle_pod_overdue_info{namespace="shop", workload_type="deployment", workload="api", blocked_by="containers", pod="api-1", node="n1"}'
+        values: _ 1x9
+      - series: 'kube_lifecycle_pod_unready_oldest_seconds{namespace="shop", workload_type="deployment", workload="api", reason="node", pod="api-1", node="n1"}'
+        values: 290 stale
+    alert_rule_test:
+      - eval_time: 7m
+        alertname: KubeLifecyclePodStuckTerminating
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, workload_type: deployment, workload: api, blocked_by: containers, node: n1}
+            exp_annotations:
+              summary: A deleted pod has not gone away.
+              description: >-
+                A pod of deployment shop/api is 7m 0s past its deletion deadline, blocked by its containers.
+                It is pod api-1 on node n1.
+              runbook_url: docs/runbooks.md#kubelifecyclepodstuckterminating
 
   - name: a pod with no node fires after 15 minutes and holds while the exporter restarts
     interval: 1m
@@ -156,7 +252,7 @@ tests:
             exp_annotations:
               summary: Kubelets are evicting or rejecting a workload's pods.
               description: >-
-                Kubelets evicted about 6 pods of deployment shop/api in 30 minutes.
+                Kubelets evicted about 6 pods of deployment shop/api in the last 30 minutes.
               runbook_url: docs/runbooks.md#kubelifecyclepodsevictedorrejected
       - {eval_time: 75m, alertname: KubeLifecyclePodsEvictedOrRejected, exp_alerts: []}
 
@@ -189,6 +285,35 @@ tests:
         values: 0 0 3x30
       - series: 'kube_lifecycle_pod_outcomes_total{namespace="shop", workload_type="deployment", workload="api", outcome="evicted", exporter_replica="1"}'
         values: 0 0 3x30
+    promql_expr_test:
+      - expr: 'sum(count_over_time(ALERTS{alertname="KubeLifecyclePodsEvictedOrRejected", alertstate="firing"}[30m]))'
+        eval_time: 30m
+        exp_samples: []
+
+  - name: the latest eviction is named with its resource
+    interval: 1m
+    input_series:
+      - series: 'kube_lifecycle_pod_outcomes_total{namespace="shop", workload_type="deployment", workload="api", outcome="evicted"}'
+        values: 0x29 6x10
+      - series: 'kube_lifecycle_container_last_failure_timestamp_seconds{namespace="shop", workload_type="deployment", workload="api", container="app", container_type="regular", cause="evicted", exit_code="137", detail="memory", pod="api-1", node="n1", image="api:2"}'
+        values: _x30 1790x10
+    alert_rule_test:
+      - eval_time: 36m
+        alertname: KubeLifecyclePodsEvictedOrRejected
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, workload_type: deployment, workload: api, outcome: evicted}
+            exp_annotations:
+              summary: Kubelets are evicting or rejecting a workload's pods.
+              description: >-
+                Kubelets evicted about 6 pods of deployment shop/api in the last 30 minutes. The latest was
+                pod api-1 on node n1 (memory).
+              runbook_url: docs/runbooks.md#kubelifecyclepodsevictedorrejected
+
+  - name: five node reboots do not evict a DaemonSet's pods
+    interval: 1m
+    input_series:
+      - series: 'kube_lifecycle_pod_outcomes_total{namespace="shop", workload_type="daemonset", workload="agent", outcome="node"}'
+        values: 0 0 1+1x4 5x30
     promql_expr_test:
       - expr: 'sum(count_over_time(ALERTS{alertname="KubeLifecyclePodsEvictedOrRejected", alertstate="firing"}[30m]))'
         eval_time: 30m

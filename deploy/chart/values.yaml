@@ -32,9 +32,18 @@ serviceMonitor:
 
 prometheusRule:
   enabled: false
+  # Empty for the exporter's own.
+  namespace: ""
   additionalLabels: {}
   additionalRuleLabels: {}
+  additionalRuleAnnotations: {}
+  # Labels that workload alerts keep, such as [label_team] with `--pod-labels=team` in extraArgs.
+  keepLabels: []
+  # False leaves keep_firing_for out, for a rule evaluator that lacks it.
+  keepFiringFor: true
   runbookUrl: ""
+  # Grafana's address. Alerts then carry a dashboard_url.
+  grafanaUrl: ""
   # KubeLifecycleContainerOOMKilled: true
   disabled: {}
   # KubeLifecycleContainerOOMKilled: {threshold: 2, for: 5m, severity: critical}

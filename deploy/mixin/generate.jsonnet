@@ -11,4 +11,49 @@ local dashboards = {
   for name in std.objectFields(mixin.grafanaDashboards)
 };
 
-dashboards
+local groups = mixin.prometheusAlerts.groups;
+local definitions = { ['KubeLifecycle' + each.name]: each for each in mixin.kubeLifecycleAlertDefinitions };
+
+// std.manifestYamlDoc would put each expression on one line, and the alert's name in the middle.
+local ruleLines(rule) =
+  ['      - alert: ' + rule.alert, '        expr: |-']
+  + ['          ' + std.strReplace(rule.expr, '\n', '\n          ')]
+  + ['        %s: %s' % [key, rule[key]] for key in ['for', 'keep_firing_for'] if key in rule]
+  + ['        labels:', '          severity: ' + rule.labels.severity, '        annotations:']
+  + ['          %s: >-\n            %s' % [key, rule.annotations[key]] for key in std.objectFields(rule.annotations)];
+
+local ruleFiles = {
+  ['alerts/%s.rules.yaml' % withoutPrefix(group.name)]: std.join('\n', [
+    '# Generated from deploy/mixin/alerts/, which explains each rule. Do not edit.',
+    'groups:',
+    '  - name: ' + group.name,
+    '    rules:',
+    std.join('\n\n', [std.join('\n', ruleLines(rule)) for rule in group.rules]),
+  ])
+  for group in groups
+};
+
+// The Helm chart makes each alert's dashboard_url from these.
+local dashboardPaths = {
+  'alerts/dashboard-paths.json': std.manifestJsonEx(std.mapWithKey(function(_, each) each.dashboard, definitions), '  '),
+};
+
+local tableRow(rule) = '| [%s](runbooks.md#%s) | %s | %s %s | %s | %s |' % [
+  rule.alert,
+  std.asciiLower(rule.alert),
+  definitions[rule.alert].meaning,
+  definitions[rule.alert].comparison,
+  mixin._config.alerts[definitions[rule.alert].name].threshold,
+  std.get(rule, 'for', '0m'),
+  rule.labels.severity,
+];
+
+local manual =
+  local lines = std.split(std.rstripChars(importstr '../../docs/alerts.md', '\n'), '\n');
+  local first = std.find('<!-- This table is generated from deploy/mixin/. -->', lines)[0];
+  local last = std.find('<!-- End of the generated table. -->', lines)[0];
+  local table = ['', '| Alert | Value | Threshold | For | Severity |', '|---|---|---|---|---|']
+                + [tableRow(rule) for group in groups for rule in group.rules] + [''];
+  { 'docs/alerts.md': std.join('\n', lines[:first + 1] + table + lines[last:]) };
+
+dashboards + ruleFiles + dashboardPaths + manual

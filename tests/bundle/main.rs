@@ -10,6 +10,5 @@ mod dashboards;
 mod files;
 mod mixin;
 mod queries;
-mod routing;
 mod scenario;
 mod tools;

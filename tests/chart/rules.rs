@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::helm::{Objects, render, run, tool, yaml};
+use crate::helm::{NAME, Objects, render, run, template, tool, yaml};
 use crate::support::{paths, project, read, temporary_file};
 
 const CRASHING: &str = "KubeLifecycleContainerCrashing";
@@ -120,4 +120,60 @@ fn a_group_goes_with_its_last_alert() {
     let first = expected["groups"].as_array_mut().unwrap().remove(0);
     let disabled = for_each(first["rules"].as_array().unwrap(), &json!(true));
     assert_eq!(rendered(json!({"disabled": disabled})), expected);
+}
+
+#[test]
+fn kept_labels_links_and_no_keep_firing_for_give_what_the_mixin_gives() {
+    let settings = json!({
+        "keepLabels": ["label_team", "label_tier"],
+        "grafanaUrl": "https://grafana.example/base/",
+        "keepFiringFor": false,
+    });
+    let program =
+        format!("((import 'mixin.libsonnet') + {{_config+:: {settings}}}).prometheusAlerts");
+    let mixin = run(tool("jsonnet")
+        .current_dir(project("deploy/mixin"))
+        .args(["--exec", &program]))
+    .unwrap();
+
+    let by_name = |spec: &Value| {
+        let mut rules = rules(spec);
+        rules.sort_by_key(|rule| rule["alert"].to_string());
+        rules
+    };
+    assert_eq!(
+        by_name(&rendered(settings)),
+        by_name(&serde_json::from_str(&mixin).unwrap())
+    );
+}
+
+#[test]
+fn annotations_can_be_added_to_every_alert() {
+    let mut expected = rules(&shipped());
+    for rule in &mut expected {
+        rule["annotations"]["channel"] = "#{{ $labels.namespace }}".into();
+    }
+    let settings = json!({"additionalRuleAnnotations": {"channel": "#{{ $labels.namespace }}"}});
+    assert_eq!(rules(&rendered(settings)), expected);
+}
+
+#[test]
+fn the_rule_can_be_put_in_another_namespace() {
+    let objects = render("prometheusRule: {enabled: true, namespace: '2026'}");
+    let namespace_of = |kind| objects.one(kind)["metadata"]["namespace"].clone();
+    assert_eq!(namespace_of("PrometheusRule"), "2026");
+    assert_eq!(namespace_of("StatefulSet"), "monitoring");
+}
+
+#[test]
+fn a_value_that_would_break_the_rules_is_refused_by_name() {
+    for (key, value) in [
+        ("keepLabels", "[app.kubernetes.io/name]"),
+        ("grafanaUrl", "grafana.example"),
+        ("keepFiringFor", "5m"),
+    ] {
+        let values = format!("prometheusRule: {{enabled: true, {key}: {value}}}");
+        let error = template(&project("deploy/chart"), NAME, "a", &values).unwrap_err();
+        assert!(error.contains(key), "{error}");
+    }
 }

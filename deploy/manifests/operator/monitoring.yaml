@@ -73,12 +73,12 @@ data:
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:
-  name: "kube-lifecycle-exporter"
-  namespace: "kube-lifecycle-exporter"
   labels:
     app.kubernetes.io/instance: kube-lifecycle-exporter
     app.kubernetes.io/name: kube-lifecycle-exporter
     app.kubernetes.io/version: 0.1.0
+  name: kube-lifecycle-exporter
+  namespace: kube-lifecycle-exporter
 spec:
   groups:
   - name: kube-lifecycle-containers
@@ -87,15 +87,24 @@ spec:
       annotations:
         description: Container {{ $labels.container }} of {{ $labels.workload_type }}
           {{ $labels.namespace }}/{{ $labels.workload }} was OOM-killed in the last
-          hour.
+          hour.{{ range printf `topk(1, max_over_time(kube_lifecycle_container_last_failure_timestamp_seconds{cluster=%q,
+          namespace=%q, workload=%q, workload_type=%q, container=%q, cause="oom"}[1h]))`
+          $labels.cluster $labels.namespace $labels.workload $labels.workload_type $labels.container
+          | query }} The latest kill was in pod {{ .Labels.pod }}{{ with .Labels.node
+          }} on node {{ . }}{{ end }}{{ with .Labels.image }}, with image {{ . }}{{
+          end }}.{{ end }}
         runbook_url: docs/runbooks.md#kubelifecyclecontaineroomkilled
         summary: A container was killed for running out of memory.
       expr: |-
-        max by (cluster, namespace, workload_type, workload, container) (
-          sum by (cluster, namespace, workload_type, workload, container, exporter_replica) (
-            (kube_lifecycle_container_oom_kills_total{container_type!="ephemeral"} == 0) + 1
-            or
-            increase(kube_lifecycle_container_oom_kills_total{container_type!="ephemeral"}[1h])
+        (
+          max by (cluster, namespace, workload_type, workload, container) (
+            sum by (cluster, namespace, workload_type, workload, container, exporter_replica) (
+              increase(kube_lifecycle_container_oom_kills_total{container_type!="ephemeral"}[1h])
+            )
+          ) > 0
+          or
+          group by (cluster, namespace, workload_type, workload, container) (
+            time() - max_over_time(kube_lifecycle_container_last_failure_timestamp_seconds{cause="oom", container_type!="ephemeral"}[1h]) < 3600
           )
         ) > 0
       labels:
@@ -103,41 +112,37 @@ spec:
     - alert: KubeLifecycleContainerCrashing
       annotations:
         description: Container {{ $labels.container }} of {{ $labels.workload_type }}
-          {{ $labels.namespace }}/{{ $labels.workload }} crashed about {{ $value | printf
-          "%.0f" }} times in an hour.
+          {{ $labels.namespace }}/{{ $labels.workload }} has crashed {{ $value }} times
+          in a row.{{ range printf `topk(1, max_over_time(kube_lifecycle_container_last_failure_timestamp_seconds{cluster=%q,
+          namespace=%q, workload=%q, workload_type=%q, container=%q, cause=~"oom|start_error|probe|error|completed"}[1h]))`
+          $labels.cluster $labels.namespace $labels.workload $labels.workload_type $labels.container
+          | query }} The latest crash had exit code {{ .Labels.exit_code }} and cause
+          {{ .Labels.cause }}{{ with .Labels.detail }} ({{ . }}){{ end }}, in pod {{
+          .Labels.pod }}{{ with .Labels.node }} on node {{ . }}{{ end }}{{ with .Labels.image
+          }}, with image {{ . }}{{ end }}.{{ end }}{{ range printf `topk(1, increase(kube_lifecycle_container_hook_failures_total{cluster=%q,
+          namespace=%q, workload=%q, workload_type=%q, container=%q, hook="poststart"}[15m])
+          > 0)` $labels.cluster $labels.namespace $labels.workload $labels.workload_type
+          $labels.container | query }} Its {{ .Labels.hook }} hook failed.{{ end }}
         runbook_url: docs/runbooks.md#kubelifecyclecontainercrashing
         summary: A container keeps exiting and being restarted.
       expr: |-
         max by (cluster, namespace, workload_type, workload, container) (
-          (
-            sum by (cluster, namespace, workload_type, workload, container, exporter_replica) (
-              increase(kube_lifecycle_container_restarts_total[1h])
-            )
-            and
-            sum by (cluster, namespace, workload_type, workload, container, exporter_replica) (
-              increase(kube_lifecycle_container_exits_total{cause="completed", container_type=~"regular|sidecar", workload_type!~"job|cronjob|_other"}[15m])
-            ) > 0
-          )
-          or
-          (
-            sum by (cluster, namespace, workload_type, workload, container, exporter_replica) (
-              increase(kube_lifecycle_container_exits_total{cause=~"oom|start_error|probe|error", container_type!="ephemeral"}[1h])
-            )
-            and
-            sum by (cluster, namespace, workload_type, workload, container, exporter_replica) (
-              increase(kube_lifecycle_container_restarts_total[15m])
-            ) > 0
-          )
+          kube_lifecycle_container_crash_streak{container_type!="ephemeral"}
         ) >= 3
       for: 2m
-      keep_firing_for: 20m
+      keep_firing_for: 3m
       labels:
         severity: warning
     - alert: KubeLifecycleContainerKilledAfterGrace
       annotations:
         description: Container {{ $labels.container }} of {{ $labels.workload_type }}
           {{ $labels.namespace }}/{{ $labels.workload }} was still running when its
-          grace period ended, and got SIGKILL.
+          grace period ended, and got SIGKILL.{{ range printf `topk(1, max_over_time(kube_lifecycle_container_last_failure_timestamp_seconds{cluster=%q,
+          namespace=%q, workload=%q, workload_type=%q, container=%q, cause="grace_expired"}[30m]))`
+          $labels.cluster $labels.namespace $labels.workload $labels.workload_type $labels.container
+          | query }} The latest kill was in pod {{ .Labels.pod }}{{ with .Labels.node
+          }} on node {{ . }}{{ end }}{{ with .Labels.image }}, with image {{ . }}{{
+          end }}.{{ end }}
         runbook_url: docs/runbooks.md#kubelifecyclecontainerkilledaftergrace
         summary: A container did not stop within its grace period.
       expr: |-
@@ -152,8 +157,8 @@ spec:
     rules:
     - alert: KubeLifecycleExporterAbsent
       annotations:
-        description: Prometheus has had no metrics from any kube-lifecycle-exporter
-          for 10 minutes, so no other KubeLifecycle alert can fire.
+        description: Prometheus has no metrics from any kube-lifecycle-exporter, so
+          no other KubeLifecycle alert can fire.
         runbook_url: docs/runbooks.md#kubelifecycleexporterabsent
         summary: No kube-lifecycle-exporter is being scraped.
       expr: absent(kube_lifecycle_exporter_build_info) > 0
@@ -163,8 +168,7 @@ spec:
     - alert: KubeLifecycleExporterVanished
       annotations:
         description: No replica of the exporter that watched {{ with $labels.watched_namespace
-          }}namespace {{ . }}{{ else }}the whole cluster{{ end }} has been scraped for
-          15 minutes.
+          }}namespace {{ . }}{{ else }}the whole cluster{{ end }} is being scraped.
         runbook_url: docs/runbooks.md#kubelifecycleexportervanished
         summary: An exporter that was being scraped is gone.
       expr: |-
@@ -173,7 +177,9 @@ spec:
             last_over_time(kube_lifecycle_exporter_watch_up{resource="pods"}[6h])
           )
           unless
-          group by (cluster, watched_namespace) (kube_lifecycle_exporter_watch_up{resource="pods"})
+          group by (cluster, watched_namespace) (
+            kube_lifecycle_exporter_watch_up{resource="pods"}
+          )
         ) > 0
       for: 15m
       labels:
@@ -204,11 +210,17 @@ spec:
       expr: |-
         max by (cluster, job, resource, output) (
           (
-            (kube_lifecycle_exporter_unreadable_total or kube_lifecycle_exporter_dropped_outputs_total)
+            kube_lifecycle_exporter_unreadable_total
             and on (cluster, job, instance)
             time() - process_start_time_seconds < 1800
           )
           or increase(kube_lifecycle_exporter_unreadable_total[30m])
+          or
+          (
+            kube_lifecycle_exporter_dropped_outputs_total
+            and on (cluster, job, instance)
+            time() - process_start_time_seconds < 1800
+          )
           or increase(kube_lifecycle_exporter_dropped_outputs_total[30m])
         ) > 0
       for: 5m
@@ -232,23 +244,75 @@ spec:
       for: 5m
       labels:
         severity: warning
+    - alert: KubeLifecycleExporterCannotSaveState
+      annotations:
+        description: The disk of {{ $labels.instance }} is full or cannot be written
+          to. It still counts, but a restart would lose what happens while it is down.
+        runbook_url: docs/runbooks.md#kubelifecycleexportercannotsavestate
+        summary: The exporter cannot save its state.
+      expr: |-
+        max by (cluster, job, instance, exporter_replica) (
+          1 - kube_lifecycle_exporter_storage_up
+        ) > 0
+      for: 5m
+      labels:
+        severity: warning
+    - alert: KubeLifecycleExporterLostState
+      annotations:
+        description: '{{ $labels.instance }} set its saved state aside for the reason
+          {{ $labels.reason }}. What happened while it was down is not counted.'
+        runbook_url: docs/runbooks.md#kubelifecycleexporterloststate
+        summary: The exporter could not use its saved state.
+      expr: |-
+        group by (cluster, job, instance, exporter_replica, reason) (
+          time() - kube_lifecycle_exporter_storage_set_aside_timestamp_seconds < 3600
+        ) > 0
+      labels:
+        severity: warning
   - name: kube-lifecycle-images
     rules:
     - alert: KubeLifecycleImagePullFailing
       annotations:
         description: Container {{ $labels.container }} of {{ $labels.workload_type }}
-          {{ $labels.namespace }}/{{ $labels.workload }} has been unable to get its
-          image for at least 10 minutes.
+          {{ $labels.namespace }}/{{ $labels.workload }} cannot get its image.{{ range
+          printf `topk(1, kube_lifecycle_pod_unready_oldest_seconds{cluster=%q, namespace=%q,
+          workload=%q, workload_type=%q, reason=~"image"})` $labels.cluster $labels.namespace
+          $labels.workload $labels.workload_type | query }} Pod {{ .Labels.pod }}{{
+          with .Labels.node }} on node {{ . }}{{ end }} has waited {{ .Value | humanizeDuration
+          }} for {{ .Labels.image }}{{ with .Labels.detail }}, which fails for the reason
+          {{ . }}{{ end }}.{{ end }}
         runbook_url: docs/runbooks.md#kubelifecycleimagepullfailing
         summary: A container cannot get its image.
       expr: |-
         max by (cluster, namespace, workload_type, workload, container) (
           sum by (cluster, namespace, workload_type, workload, container, exporter_replica) (
             kube_lifecycle_containers_waiting{reason=~"ErrImagePull|ImagePullBackOff|InvalidImageName|ErrImageNeverPull|ImageInspectError|RegistryUnavailable|SignatureValidationFailed", container_type!="ephemeral"}
+            and on (cluster, namespace, workload, workload_type)
+            (
+              kube_lifecycle_containers_waiting{reason=~"InvalidImageName|ErrImageNeverPull", container_type!="ephemeral"}
+              or
+              kube_lifecycle_pod_unready_oldest_seconds{reason="image", detail=~"auth|not_found|platform|invalid_name"}
+              or
+              kube_lifecycle_pod_unready_oldest_seconds{reason=~"image"} > 420
+              or
+              kube_lifecycle_containers_waiting{reason=~"ErrImagePull|ImagePullBackOff|InvalidImageName|ErrImageNeverPull|ImageInspectError|RegistryUnavailable|SignatureValidationFailed", container_type!="ephemeral"} offset 7m
+            )
+          )
+        )
+        * on (cluster, namespace, workload, workload_type) group_left (registry)
+        (
+          group by (cluster, namespace, workload, workload_type, registry) (
+            topk by (cluster, namespace, workload, workload_type) (
+              1, last_over_time(kube_lifecycle_image_pull_failures_total{reason=~"rate_limited|tls|dns|timeout|network|other"}[1h])
+            )
+          )
+          or on (cluster, namespace, workload, workload_type)
+          group by (cluster, namespace, workload, workload_type) (
+            kube_lifecycle_containers_waiting
           )
         ) > 0
-      for: 10m
-      keep_firing_for: 5m
+      for: 3m
+      keep_firing_for: 3m
       labels:
         severity: warning
     - alert: KubeLifecycleImagePullSlow
@@ -281,50 +345,160 @@ spec:
         summary: Several workloads cannot pull from one registry.
       expr: |-
         count by (cluster, registry) (
-          max by (cluster, namespace, workload_type, workload, registry) (
+          max by (cluster, namespace, workload, workload_type, registry) (
             increase(kube_lifecycle_image_pull_failures_total{reason=~"rate_limited|tls|dns|timeout|network|other"}[30m])
           ) > 0
-          and on (cluster, namespace, workload_type, workload)
-          kube_lifecycle_containers_waiting{reason=~"ErrImagePull|ImagePullBackOff|RegistryUnavailable"} > 0
+          and on (cluster, namespace, workload, workload_type)
+          kube_lifecycle_containers_waiting{reason=~"ErrImagePull|ImagePullBackOff|RegistryUnavailable", container_type!="ephemeral"} > 0
         ) >= 3
       for: 5m
       keep_firing_for: 10m
       labels:
         severity: warning
-  - name: kube-lifecycle-pods
+  - name: kube-lifecycle-jobs
     rules:
+    - alert: KubeLifecycleJobFailed
+      annotations:
+        description: The latest run of {{ $labels.workload_type }} {{ $labels.namespace
+          }}/{{ $labels.workload }} failed{{ range printf `topk(1, kube_lifecycle_job_last_failure_timestamp_seconds{cluster=%q,
+          namespace=%q, workload=%q, workload_type=%q})` $labels.cluster $labels.namespace
+          $labels.workload $labels.workload_type | query }}{{ if eq .Labels.outcome
+          "deadline" }}, because it ran past its deadline{{ end }}{{ end }}.{{ range
+          printf `topk(1, max_over_time(kube_lifecycle_container_last_failure_timestamp_seconds{cluster=%q,
+          namespace=%q, workload=%q, workload_type=%q, cause!~"completed|node"}[1h]))`
+          $labels.cluster $labels.namespace $labels.workload $labels.workload_type |
+          query }} Container {{ .Labels.container }} last failed with exit code {{ .Labels.exit_code
+          }} and cause {{ .Labels.cause }}{{ with .Labels.detail }} ({{ . }}){{ end
+          }}, in pod {{ .Labels.pod }}{{ with .Labels.node }} on node {{ . }}{{ end
+          }}{{ with .Labels.image }}, with image {{ . }}{{ end }}.{{ end }}
+        runbook_url: docs/runbooks.md#kubelifecyclejobfailed
+        summary: A Job has failed.
+      expr: |-
+        group by (cluster, namespace, workload_type, workload) (
+          kube_lifecycle_job_last_failure_timestamp_seconds
+        ) > 0
+      keep_firing_for: 3m
+      labels:
+        severity: warning
     - alert: KubeLifecycleBatchPodsFailing
       annotations:
         description: About {{ $value | printf "%.0f" }} pods of {{ $labels.workload_type
-          }} {{ $labels.namespace }}/{{ $labels.workload }} failed in an hour, at least
-          a quarter of those that finished.
+          }} {{ $labels.namespace }}/{{ $labels.workload }} failed in the last hour,
+          at least a quarter of those that finished.{{ range printf `topk(1, max_over_time(kube_lifecycle_container_last_failure_timestamp_seconds{cluster=%q,
+          namespace=%q, workload=%q, workload_type=%q, cause!~"completed|node"}[1h]))`
+          $labels.cluster $labels.namespace $labels.workload $labels.workload_type |
+          query }} Container {{ .Labels.container }} last failed with exit code {{ .Labels.exit_code
+          }} and cause {{ .Labels.cause }}{{ with .Labels.detail }} ({{ . }}){{ end
+          }}, in pod {{ .Labels.pod }}{{ with .Labels.node }} on node {{ . }}{{ end
+          }}{{ with .Labels.image }}, with image {{ . }}{{ end }}.{{ end }}
         runbook_url: docs/runbooks.md#kubelifecyclebatchpodsfailing
         summary: Pods that should run to completion are failing.
       expr: |-
-        max by (cluster, namespace, workload_type, workload) (
-          sum by (cluster, namespace, workload_type, workload, exporter_replica) (
-            increase(kube_lifecycle_pod_outcomes_total{outcome=~"failed|deadline", workload_type!~"deployment|statefulset|daemonset|replicaset|replicationcontroller|rollout"}[1h])
+        (
+          max_over_time(
+            max by (cluster, namespace, workload_type, workload) (
+              sum by (cluster, namespace, workload_type, workload, exporter_replica) (
+                increase(kube_lifecycle_pod_outcomes_total{outcome=~"failed|deadline", workload_type!~"deployment|statefulset|daemonset|replicaset|replicationcontroller|rollout"}[1h])
+              )
+              unless
+              (
+                sum by (cluster, namespace, workload_type, workload, exporter_replica) (
+                  increase(kube_lifecycle_pod_outcomes_total{outcome="succeeded"}[1h])
+                )
+                > 3 *
+                sum by (cluster, namespace, workload_type, workload, exporter_replica) (
+                  increase(kube_lifecycle_pod_outcomes_total{outcome=~"failed|deadline", workload_type!~"deployment|statefulset|daemonset|replicaset|replicationcontroller|rollout"}[1h])
+                )
+              )
+            )[20m:1m]
           )
-          unless
+          unless on (cluster, namespace, workload, workload_type)
           (
-            sum by (cluster, namespace, workload_type, workload, exporter_replica) (
-              increase(kube_lifecycle_pod_outcomes_total{outcome="succeeded"}[1h])
-            )
-            >
-            3 * sum by (cluster, namespace, workload_type, workload, exporter_replica) (
-              increase(kube_lifecycle_pod_outcomes_total{outcome=~"failed|deadline"}[1h])
-            )
+            increase(kube_lifecycle_job_outcomes_total{outcome="succeeded"}[1h]) > 0
+            unless on (cluster, namespace, workload, workload_type)
+            kube_lifecycle_job_last_failure_timestamp_seconds
+            unless on (cluster, namespace, workload, workload_type)
+            increase(kube_lifecycle_pod_outcomes_total{outcome=~"failed|deadline", workload_type!~"deployment|statefulset|daemonset|replicaset|replicationcontroller|rollout"}[3m]) > 0
           )
         ) >= 3
       for: 5m
-      keep_firing_for: 20m
+      labels:
+        severity: warning
+  - name: kube-lifecycle-pods
+    rules:
+    - alert: KubeLifecyclePodCannotStart
+      annotations:
+        description: A pod of {{ $labels.workload_type }} {{ $labels.namespace }}/{{
+          $labels.workload }} has been unable to start for {{ $value | humanizeDuration
+          }}.{{ range printf `topk(1, kube_lifecycle_pod_unready_oldest_seconds{cluster=%q,
+          namespace=%q, workload=%q, workload_type=%q, reason=~"config|mount|sandbox"})`
+          $labels.cluster $labels.namespace $labels.workload $labels.workload_type |
+          query }} The reason is {{ .Labels.reason }}{{ with .Labels.detail }} ({{ .
+          }}){{ end }}, in pod {{ .Labels.pod }}{{ with .Labels.node }} on node {{ .
+          }}{{ end }}{{ with .Labels.image }}, with image {{ . }}{{ end }}.{{ end }}
+        runbook_url: docs/runbooks.md#kubelifecyclepodcannotstart
+        summary: A pod has a node, but cannot start there.
+      expr: |-
+        max by (cluster, namespace, workload_type, workload) (
+          kube_lifecycle_pod_unready_oldest_seconds{reason=~"config|mount|sandbox"}
+        ) > 180
+      keep_firing_for: 3m
+      labels:
+        severity: warning
+    - alert: KubeLifecyclePodUnschedulable
+      annotations:
+        description: A pod of {{ $labels.workload_type }} {{ $labels.namespace }}/{{
+          $labels.workload }} has had no node for {{ $value | humanizeDuration }}.{{
+          range printf `topk(1, kube_lifecycle_pod_unready_oldest_seconds{cluster=%q,
+          namespace=%q, workload=%q, workload_type=%q, reason=~"resources|volume|placement"})`
+          $labels.cluster $labels.namespace $labels.workload $labels.workload_type |
+          query }} The reason is {{ .Labels.reason }}{{ with .Labels.detail }} ({{ .
+          }}){{ end }}, in pod {{ .Labels.pod }}{{ with .Labels.node }} on node {{ .
+          }}{{ end }}{{ with .Labels.image }}, with image {{ . }}{{ end }}.{{ end }}
+        runbook_url: docs/runbooks.md#kubelifecyclepodunschedulable
+        summary: A pod fits on no node.
+      expr: |-
+        max by (cluster, namespace, workload_type, workload) (
+          kube_lifecycle_pod_unready_oldest_seconds{reason=~"resources|volume|placement"}
+        ) > 600
+      keep_firing_for: 3m
+      labels:
+        severity: warning
+    - alert: KubeLifecyclePodCreationBlocked
+      annotations:
+        description: The controller of {{ $labels.workload_type }} {{ $labels.namespace
+          }}/{{ $labels.workload }} has been unable to create a pod for {{ $value |
+          humanizeDuration }}.{{ range printf `topk(1, kube_lifecycle_pod_creation_blocked_seconds{cluster=%q,
+          namespace=%q, workload=%q, workload_type=%q})` $labels.cluster $labels.namespace
+          $labels.workload $labels.workload_type | query }} It is refused for the reason
+          {{ .Labels.reason }}.{{ end }}
+        runbook_url: docs/runbooks.md#kubelifecyclepodcreationblocked
+        summary: A controller cannot create its pods.
+      expr: |-
+        max by (cluster, namespace, workload_type, workload) (
+          kube_lifecycle_pod_creation_blocked_seconds
+        ) > 300
+      keep_firing_for: 3m
       labels:
         severity: warning
     - alert: KubeLifecyclePodStuckStarting
       annotations:
         description: A pod of {{ $labels.workload_type }} {{ $labels.namespace }}/{{
           $labels.workload }} is in the {{ $labels.phase }} phase {{ $value | humanizeDuration
-          }} after it was created.
+          }} after it was created.{{ if eq $labels.phase "scheduling" }}{{ range printf
+          `topk(1, kube_lifecycle_pod_unready_oldest_seconds{cluster=%q, namespace=%q,
+          workload=%q, workload_type=%q, reason=~"gated|resources|volume|placement|starting"})`
+          $labels.cluster $labels.namespace $labels.workload $labels.workload_type |
+          query }} The reason is {{ .Labels.reason }}{{ with .Labels.detail }} ({{ .
+          }}){{ end }}, in pod {{ .Labels.pod }}{{ with .Labels.node }} on node {{ .
+          }}{{ end }}{{ with .Labels.image }}, with image {{ . }}{{ end }}.{{ end }}{{
+          else }}{{ range printf `topk(1, kube_lifecycle_pod_unready_oldest_seconds{cluster=%q,
+          namespace=%q, workload=%q, workload_type=%q, reason=~"image|config|crash|mount|sandbox|starting"})`
+          $labels.cluster $labels.namespace $labels.workload $labels.workload_type |
+          query }} The reason is {{ .Labels.reason }}{{ with .Labels.detail }} ({{ .
+          }}){{ end }}, in pod {{ .Labels.pod }}{{ with .Labels.node }} on node {{ .
+          }}{{ end }}{{ with .Labels.image }}, with image {{ . }}{{ end }}.{{ end }}{{
+          end }}
         runbook_url: docs/runbooks.md#kubelifecyclepodstuckstarting
         summary: A pod has not become ready.
       expr: |-
@@ -332,29 +506,51 @@ spec:
           kube_lifecycle_pod_startup_oldest_seconds
         ) > 900
       for: 1m
-      keep_firing_for: 5m
+      keep_firing_for: 150s
       labels:
         severity: warning
     - alert: KubeLifecyclePodStuckTerminating
       annotations:
         description: A pod of {{ $labels.workload_type }} {{ $labels.namespace }}/{{
           $labels.workload }} is {{ $value | humanizeDuration }} past its deletion deadline,
-          blocked by its {{ $labels.blocked_by }}.
+          blocked by its {{ $labels.blocked_by }}.{{ range printf `topk(1, kube_lifecycle_pod_overdue_info{cluster=%q,
+          namespace=%q, workload=%q, workload_type=%q, blocked_by=%q})` $labels.cluster
+          $labels.namespace $labels.workload $labels.workload_type $labels.blocked_by
+          | query }} It is pod {{ .Labels.pod }}{{ with .Labels.node }} on node {{ .
+          }}{{ end }}{{ with .Labels.finalizer }}, with the finalizer {{ . }}{{ end
+          }}.{{ end }}
         runbook_url: docs/runbooks.md#kubelifecyclepodstuckterminating
         summary: A deleted pod has not gone away.
       expr: |-
-        max by (cluster, namespace, workload_type, workload, blocked_by) (
-          kube_lifecycle_pod_terminating_overdue_seconds
+        (
+          group by (cluster, namespace, workload_type, workload, blocked_by, node) (
+            kube_lifecycle_pod_overdue_info{blocked_by=~"containers|kubelet"}
+            and on (cluster, node)
+            last_over_time(kube_lifecycle_pod_unready_oldest_seconds{reason=~"node"}[1d])
+          )
+          * on (cluster, namespace, workload_type, workload, blocked_by) group_left ()
+          max by (cluster, namespace, workload_type, workload, blocked_by) (
+            kube_lifecycle_pod_terminating_overdue_seconds
+          )
+          or on (cluster, namespace, workload_type, workload, blocked_by)
+          max by (cluster, namespace, workload_type, workload, blocked_by) (
+            kube_lifecycle_pod_terminating_overdue_seconds
+          )
         ) > 300
       for: 1m
-      keep_firing_for: 5m
+      keep_firing_for: 150s
       labels:
         severity: warning
     - alert: KubeLifecyclePodsEvictedOrRejected
       annotations:
         description: Kubelets {{ $labels.outcome }} about {{ $value | printf "%.0f"
           }} pods of {{ $labels.workload_type }} {{ $labels.namespace }}/{{ $labels.workload
-          }} in 30 minutes.
+          }} in the last 30 minutes.{{ if eq $labels.outcome "evicted" }}{{ range printf
+          `topk(1, max_over_time(kube_lifecycle_container_last_failure_timestamp_seconds{cluster=%q,
+          namespace=%q, workload=%q, workload_type=%q, cause="evicted"}[30m]))` $labels.cluster
+          $labels.namespace $labels.workload $labels.workload_type | query }} The latest
+          was pod {{ .Labels.pod }}{{ with .Labels.node }} on node {{ . }}{{ end }}{{
+          with .Labels.detail }} ({{ . }}){{ end }}.{{ end }}{{ end }}
         runbook_url: docs/runbooks.md#kubelifecyclepodsevictedorrejected
         summary: Kubelets are evicting or rejecting a workload's pods.
       expr: |-
@@ -365,6 +561,130 @@ spec:
         ) >= 5
       for: 5m
       keep_firing_for: 10m
+      labels:
+        severity: warning
+  - name: kube-lifecycle-readiness
+    rules:
+    - alert: KubeLifecycleWorkloadDown
+      annotations:
+        description: No pod of {{ $labels.workload_type }} {{ $labels.namespace }}/{{
+          $labels.workload }} is Ready.{{ range printf `topk(1, kube_lifecycle_pod_unready_oldest_seconds{cluster=%q,
+          namespace=%q, workload=%q, workload_type=%q, reason=~"probe|gate|node"})`
+          $labels.cluster $labels.namespace $labels.workload $labels.workload_type |
+          query }} The reason is {{ .Labels.reason }}{{ with .Labels.detail }} ({{ .
+          }}){{ end }}, in pod {{ .Labels.pod }}{{ with .Labels.node }} on node {{ .
+          }}{{ end }}{{ with .Labels.image }}, with image {{ . }}{{ end }}.{{ end }}
+        runbook_url: docs/runbooks.md#kubelifecycleworkloaddown
+        summary: No pod of a workload is Ready.
+      expr: |-
+        max by (cluster, namespace, workload_type, workload) (
+          sum by (cluster, namespace, workload_type, workload, exporter_replica) (
+            kube_lifecycle_pods_unready{reason=~"probe|gate|node"}
+            and on (cluster, namespace, workload, workload_type, exporter_replica)
+            sum by (cluster, namespace, workload, workload_type, exporter_replica) (
+              kube_lifecycle_pods_ready
+            ) == 0
+          )
+        ) > 0
+      for: 2m
+      keep_firing_for: 3m
+      labels:
+        severity: warning
+    - alert: KubeLifecyclePodNotReady
+      annotations:
+        description: '{{ if $labels.workload }}A pod of {{ $labels.workload_type }}
+          {{ $labels.namespace }}/{{ $labels.workload }} has not been Ready for {{ $value
+          | humanizeDuration }}.{{ range printf `topk(1, kube_lifecycle_pod_unready_oldest_seconds{cluster=%q,
+          namespace=%q, workload=%q, workload_type=%q, reason=~"probe|gate|crash"})`
+          $labels.cluster $labels.namespace $labels.workload $labels.workload_type |
+          query }} The reason is {{ .Labels.reason }}{{ with .Labels.detail }} ({{ .
+          }}){{ end }}, in pod {{ .Labels.pod }}{{ with .Labels.node }} on node {{ .
+          }}{{ end }}{{ with .Labels.image }}, with image {{ . }}{{ end }}.{{ end }}{{
+          else }}Node {{ $labels.node }} has not reported on its pods for at least {{
+          $value | humanizeDuration }}.{{ range printf `topk(3, max by (namespace, pod)
+          (kube_lifecycle_pod_unready_oldest_seconds{cluster=%q, node=%q, reason="node"}))`
+          $labels.cluster $labels.node | query }} Pod {{ .Labels.namespace }}/{{ .Labels.pod
+          }} is not Ready.{{ end }}{{ range printf `topk(3, max by (namespace, pod)
+          (kube_lifecycle_pod_overdue_info{cluster=%q, node=%q, blocked_by=~"containers|kubelet"}))`
+          $labels.cluster $labels.node | query }} Pod {{ .Labels.namespace }}/{{ .Labels.pod
+          }} cannot be stopped.{{ end }}{{ end }}'
+        runbook_url: docs/runbooks.md#kubelifecyclepodnotready
+        summary: A pod has stopped being Ready.
+      expr: |-
+        (
+          max by (cluster, namespace, workload_type, workload) (
+            kube_lifecycle_pod_unready_oldest_seconds{reason=~"probe|gate"}
+            or
+            (
+              kube_lifecycle_pod_unready_oldest_seconds{reason=~"crash"}
+              unless on (cluster, namespace, workload, workload_type)
+              kube_lifecycle_container_crash_streak
+            )
+          )
+          or
+          max by (cluster, node) (
+            (
+              kube_lifecycle_pod_unready_oldest_seconds{reason=~"node"}
+              unless on (cluster, namespace, workload, workload_type)
+              sum by (cluster, namespace, workload, workload_type, exporter_replica) (
+                kube_lifecycle_pods_ready
+              ) == 0
+            )
+            or
+            (
+              (
+                max by (cluster, namespace, workload, workload_type, node) (
+                  last_over_time(kube_lifecycle_pod_unready_oldest_seconds{reason=~"node"}[1d])
+                )
+                and on (cluster, namespace, workload, workload_type, node)
+                kube_lifecycle_pod_overdue_info{blocked_by=~"containers|kubelet"}
+              )
+              + on (cluster, namespace, workload, workload_type) group_left ()
+              max by (cluster, namespace, workload, workload_type) (
+                kube_lifecycle_pod_terminating_overdue_seconds{blocked_by=~"containers|kubelet"} > 30
+              )
+            )
+          )
+        ) > 300
+      keep_firing_for: 3m
+      labels:
+        severity: warning
+    - alert: KubeLifecycleReadinessFlapping
+      annotations:
+        description: Pods of {{ $labels.workload_type }} {{ $labels.namespace }}/{{
+          $labels.workload }} lost readiness to their probe in {{ $value }} of the last
+          10 minutes.{{ range printf `topk(1, last_over_time(kube_lifecycle_pod_unready_oldest_seconds{cluster=%q,
+          namespace=%q, workload=%q, workload_type=%q, reason="probe"}[10m]))` $labels.cluster
+          $labels.namespace $labels.workload $labels.workload_type | query }} One of
+          them is pod {{ .Labels.pod }}{{ with .Labels.node }} on node {{ . }}{{ end
+          }}{{ with .Labels.image }}, with image {{ . }}{{ end }}.{{ end }}
+        runbook_url: docs/runbooks.md#kubelifecyclereadinessflapping
+        summary: A workload's pods keep losing readiness.
+      expr: |-
+        (
+          count_over_time(
+            group by (cluster, namespace, workload_type, workload) (
+              kube_lifecycle_pod_readiness_losses_total{reason="probe"} > kube_lifecycle_pod_readiness_losses_total{reason="probe"} offset 1m
+            )[10m:1m]
+          )
+          unless
+          (
+            max by (cluster, namespace, workload_type, workload) (
+              sum by (cluster, namespace, workload_type, workload, exporter_replica) (
+                increase(kube_lifecycle_pod_readiness_losses_total{reason="probe"}[1h])
+              )
+            )
+            <= 1.25 *
+            max by (cluster, namespace, workload_type, workload) (
+              sum by (cluster, namespace, workload_type, workload, exporter_replica) (
+                max_over_time(kube_lifecycle_pods_ready[1h])
+                or
+                max_over_time(kube_lifecycle_pods_unready{reason="probe"}[1h])
+              )
+            )
+          )
+        ) >= 4
+      keep_firing_for: 2m
       labels:
         severity: warning
 ---

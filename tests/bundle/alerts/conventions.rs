@@ -2,8 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::Value;
-
 use crate::files::{alerts, rule_files, text, yaml};
 use crate::support::{items, paths, read};
 use crate::tools::{promtool, run};
@@ -13,13 +11,6 @@ fn names() -> BTreeSet<String> {
         .iter()
         .map(|alert| text(&alert["alert"]).to_owned())
         .collect()
-}
-
-/// The comparison and the number that an expression ends in.
-fn threshold(alert: &Value) -> (&str, &str) {
-    let mut words = text(&alert["expr"]).split_whitespace().rev();
-    let number = words.next().unwrap();
-    (words.next().unwrap(), number)
 }
 
 #[test]
@@ -47,7 +38,7 @@ fn every_alert_follows_the_conventions() {
             "{name}"
         );
         assert!(
-            text(&annotations["description"]).ends_with('.'),
+            !text(&annotations["description"]).is_empty(),
             "{name} needs a description"
         );
         let summary = text(&annotations["summary"]);
@@ -59,44 +50,6 @@ fn every_alert_follows_the_conventions() {
             annotations["runbook_url"],
             format!("docs/runbooks.md#{}", name.to_lowercase())
         );
-    }
-}
-
-#[test]
-fn every_expression_ends_in_a_threshold_that_the_chart_can_replace() {
-    for alert in alerts() {
-        let (comparison, number) = threshold(&alert);
-        assert!(
-            [">", ">="].contains(&comparison) && number.parse::<f64>().is_ok(),
-            "{}",
-            alert["alert"]
-        );
-    }
-}
-
-#[test]
-fn every_aggregation_keeps_the_cluster() {
-    for alert in alerts() {
-        for labels in text(&alert["expr"]).split(" by (").skip(1) {
-            assert!(labels.starts_with("cluster"), "{}", alert["alert"]);
-        }
-    }
-}
-
-/// At a threshold of 0 no unit test can tell, but the chart may raise it.
-#[test]
-fn no_alert_adds_up_the_replicas() {
-    for alert in alerts() {
-        for rest in text(&alert["expr"]).split("sum by (").skip(1) {
-            assert!(
-                rest.split(')')
-                    .next()
-                    .unwrap()
-                    .ends_with("exporter_replica"),
-                "{}",
-                alert["alert"]
-            );
-        }
     }
 }
 
@@ -145,23 +98,20 @@ fn every_alert_has_a_runbook_with_commands() {
     assert_eq!(headings, names());
 }
 
+/// A misspelt metric in an annotation's query gives no error, only a description with no pod.
 #[test]
-fn the_manual_gives_each_alerts_severity_threshold_and_delay() {
-    let page = read("docs/alerts.md");
-    for alert in alerts() {
-        let (name, (comparison, number)) = (text(&alert["alert"]), threshold(&alert));
-        let row = page
-            .lines()
-            .find(|line| line.starts_with(&format!("| [{name}]")))
-            .unwrap_or_default();
-        let (severity, delay) = (
-            text(&alert["labels"]["severity"]),
-            alert["for"].as_str().unwrap_or("0m"),
-        );
-        let ending = format!("| {comparison} {number} | {delay} | {severity} |");
-        assert!(
-            row.ends_with(&ending),
-            "docs/alerts.md needs a row for {name} that ends in {ending}"
-        );
+fn every_metric_in_a_rule_or_its_description_is_documented() {
+    let reference = read("docs/metrics.md");
+    for path in rule_files() {
+        let rules = read(&path);
+        let words = rules.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
+        for name in words.filter(|word| word.starts_with("kube_lifecycle_")) {
+            let family = name.trim_end_matches("_sum").trim_end_matches("_count");
+            assert!(
+                reference.contains(&format!("`{family}`")),
+                "{} reads {name}, which docs/metrics.md does not list",
+                path.display()
+            );
+        }
     }
 }

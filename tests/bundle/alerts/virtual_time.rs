@@ -1,0 +1,161 @@
+//! Evaluates rules on a sequence of scrapes, with promtool as the Prometheus and no waiting.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use promql_parser::parser::{self, Expr};
+use serde_json::{Value, json};
+
+use crate::files::{text, yaml};
+use crate::support::{items, read};
+use crate::tools::{json_file, output, promtool};
+
+/// The seconds between scrapes, and between evaluations.
+pub const STEP: i64 = 15;
+
+/// The default --zero-hold of 65 s spans five scrapes.
+const HELD_SCRAPES: usize = 5;
+
+pub type Labels = BTreeMap<String, String>;
+
+/// An alert as it fired at one evaluation.
+#[derive(Debug)]
+pub struct Firing {
+    pub second: i64,
+    pub labels: Labels,
+    pub annotations: Labels,
+}
+
+impl Firing {
+    pub fn name(&self) -> &str {
+        &self.labels["alertname"]
+    }
+}
+
+/// The exporter's answers to scrapes that are [`STEP`] apart. An empty one is a failed scrape.
+pub struct Scrapes {
+    /// The Unix time of the first, which is second 0.
+    pub start: i64,
+    pub bodies: Vec<String>,
+}
+
+impl Scrapes {
+    /// Every alert that fires at each evaluation, in order of time.
+    pub fn alerts(&self, rule_files: &[PathBuf]) -> Vec<Firing> {
+        let names: Vec<_> = rule_files.iter().flat_map(alert_names).collect();
+        let mut checks = Vec::new();
+        for index in 0..self.bodies.len() as i64 {
+            let time = format!("{}s", index * STEP);
+            checks.extend(
+                names
+                    .iter()
+                    .map(|name| json!({"alertname": name, "eval_time": time})),
+            );
+        }
+        let rules: String = rule_files.iter().map(read).collect();
+        let file = json_file(&json!({
+            "rule_files": rule_files,
+            "evaluation_interval": format!("{STEP}s"),
+            "tests": [{
+                "interval": format!("{STEP}s"),
+                "input_series": self.series_read_by(&rules),
+                "alert_rule_test": checks,
+            }],
+        }));
+
+        // promtool shows alerts only where a test did not expect them, so each check expects none.
+        let result = output(promtool(&["test", "rules"]).arg(file.path()));
+        let report = String::from_utf8([result.stdout, result.stderr].concat()).unwrap();
+        let alerts = unexpected_alerts(&report);
+        assert!(result.status.success() || !alerts.is_empty(), "{report}");
+        assert!(
+            !report.contains("err: ") && !report.contains("error expanding"),
+            "{report}"
+        );
+        alerts
+    }
+
+    fn series_read_by(&self, rules: &str) -> Vec<Value> {
+        let mut values: BTreeMap<&str, Vec<Option<f64>>> = BTreeMap::new();
+        for (index, body) in self.bodies.iter().enumerate() {
+            for line in body.lines().filter(|line| !line.starts_with('#')) {
+                let (series, value) = line.rsplit_once(' ').unwrap();
+                let row = values
+                    .entry(series)
+                    .or_insert_with(|| vec![None; self.bodies.len()]);
+                row[index] = Some(value.parse().unwrap());
+            }
+        }
+        let mut input = Vec::new();
+        for (series, row) in values {
+            let name = series.split('{').next().unwrap();
+            if rules.contains(name) {
+                input.push(json!({"series": series, "values": self.as_stored(name, &row)}));
+            }
+        }
+        input
+    }
+
+    /// What Prometheus would store of a series: a new counter held at 0, and times from second 0.
+    fn as_stored(&self, name: &str, row: &[Option<f64>]) -> String {
+        let is_counter = ["_total", "_sum", "_count"]
+            .iter()
+            .any(|end| name.ends_with(end));
+        let is_time = name.ends_with("_timestamp_seconds") || name.ends_with("_time_seconds");
+        let mut age = 0;
+        let mut words = Vec::new();
+        for value in row {
+            words.push(match value {
+                None if age > 0 => "stale".to_owned(),
+                None => "_".to_owned(),
+                Some(_) if is_counter && age < HELD_SCRAPES => "0".to_owned(),
+                Some(time) if is_time => (time - self.start as f64).to_string(),
+                Some(value) => value.to_string(),
+            });
+            age = if value.is_some() { age + 1 } else { 0 };
+        }
+        words.join(" ")
+    }
+}
+
+fn alert_names(path: &PathBuf) -> BTreeSet<String> {
+    let file = yaml(path);
+    let rules = items(&file["groups"])
+        .iter()
+        .flat_map(|group| items(&group["rules"]));
+    rules.map(|rule| text(&rule["alert"]).to_owned()).collect()
+}
+
+/// Reads promtool's report, which has a line `alertname: NAME, time: 1m15s,` for each failed check
+/// and then the lines `Labels:{…}` and `Annotations:{…}` for each alert.
+fn unexpected_alerts(report: &str) -> Vec<Firing> {
+    let mut alerts = Vec::new();
+    let mut second = 0;
+    let mut labels = Labels::new();
+    for line in report.lines().map(str::trim) {
+        if line.starts_with("alertname: ") {
+            let (_, time) = line.trim_end_matches(',').split_once("time: ").unwrap();
+            second = humantime::parse_duration(time).unwrap().as_secs() as i64;
+        } else if let Some(pairs) = line.strip_prefix("Labels:") {
+            labels = parse_pairs(pairs);
+        } else if let Some(pairs) = line.strip_prefix("Annotations:") {
+            alerts.push(Firing {
+                second,
+                labels: labels.clone(),
+                annotations: parse_pairs(pairs),
+            });
+        }
+    }
+    alerts.sort_by_key(|alert| alert.second);
+    alerts
+}
+
+fn parse_pairs(pairs: &str) -> Labels {
+    let Ok(Expr::VectorSelector(selector)) = parser::parse(pairs) else {
+        panic!("promtool printed {pairs}, which is not a set of labels");
+    };
+    let matchers = selector.matchers.matchers.into_iter();
+    matchers
+        .map(|matcher| (matcher.name, matcher.value))
+        .collect()
+}
