@@ -12,3 +12,4 @@ mod start_up;
 #[path = "../support/mod.rs"]
 mod support;
 mod tail;
+mod web;
