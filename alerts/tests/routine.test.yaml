@@ -15,6 +15,12 @@ tests:
         values: 0 0 5+5x3 20x54
       - series: 'kube_lifecycle_pod_startup_oldest_seconds{namespace="shop", workload_type="deployment", workload="api", phase="readiness"}'
         values: 20 40 30 50 20 stale
+      - series: 'kube_lifecycle_pods_unready{namespace="shop", workload_type="deployment", workload="api", reason="starting"}'
+        values: 5x4 stale
+      - series: 'kube_lifecycle_pods_ready{namespace="shop", workload_type="deployment", workload="api"}'
+        values: 15x4 stale
+      - series: 'kube_lifecycle_pod_unready_oldest_seconds{namespace="shop", workload_type="deployment", workload="api", reason="starting", pod="api-1"}'
+        values: _ 40 30 50 stale
       - series: 'kube_lifecycle_containers_waiting{namespace="shop", workload_type="deployment", workload="api", container="app", container_type="regular", reason="ContainerCreating"}'
         values: 5x4 stale
       - series: 'kube_lifecycle_pod_terminating_overdue_seconds{namespace="shop", workload_type="deployment", workload="api", blocked_by="kubelet"}'
@@ -39,6 +45,12 @@ tests:
         values: 0 0 12x58
       - series: 'kube_lifecycle_pod_startup_oldest_seconds{namespace="shop", workload_type="deployment", workload="api", phase="scheduling"}'
         values: 0+60x8 stale
+      - series: 'kube_lifecycle_pods_unready{namespace="shop", workload_type="deployment", workload="api", reason="resources"}'
+        values: 12x8 stale
+      - series: 'kube_lifecycle_pods_ready{namespace="shop", workload_type="deployment", workload="api"}'
+        values: 0x8 stale
+      - series: 'kube_lifecycle_pod_unready_oldest_seconds{namespace="shop", workload_type="deployment", workload="api", reason="resources", pod="api-1"}'
+        values: _ 60+60x7 stale
     promql_expr_test:
       - expr: 'sum(count_over_time(ALERTS{severity!="info", alertstate="firing"}[60m]))'
         eval_time: 60m
@@ -73,6 +85,8 @@ tests:
         values: _ 1x6 stale
       - series: 'kube_lifecycle_pod_startup_oldest_seconds{namespace="shop", workload_type="deployment", workload="api", phase="starting"}'
         values: 0+60x7 stale
+      - series: 'kube_lifecycle_pod_unready_oldest_seconds{namespace="shop", workload_type="deployment", workload="api", reason="image", detail="timeout", pod="api-1"}'
+        values: _ 60+60x6 stale
       - series: 'kube_lifecycle_image_pull_duration_seconds_sum{namespace="shop", workload_type="deployment", workload="api", registry="registry.example"}'
         values: _x8 0 0 360x50
       - series: 'kube_lifecycle_image_pull_duration_seconds_count{namespace="shop", workload_type="deployment", workload="api", registry="registry.example"}'

@@ -12,11 +12,14 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::alertmanager::Alertmanager;
-use super::virtual_time::{Firing, Labels, STEP, Scrapes};
+use super::virtual_time::{Firing, Labels, Scrapes};
 use crate::files::{rule_files, text};
 use crate::support::objects::Pod;
 use crate::support::{binary, project, read, temporary_file};
 use crate::tools::run;
+
+/// The seconds between scrapes. The drill's own are 15, so its deadlines are harder to meet here.
+const STEP: i64 = 30;
 
 /// The example route's, after which an alert that is still unmuted is sent.
 const GROUP_WAIT: i64 = 60;
@@ -58,6 +61,7 @@ static DRILL: LazyLock<Drill> = LazyLock::new(|| {
         .collect();
     let scrapes = Scrapes {
         start: timeline.zero,
+        step: STEP,
         bodies: times
             .iter()
             .map(|time| metrics_at(&watch_events, *time))

@@ -2,11 +2,12 @@
 
 use jiff::Timestamp;
 
-use super::virtual_time::{STEP, Scrapes};
-use crate::files::rule_files;
+use super::virtual_time::Scrapes;
 use crate::support::objects::Pod;
-use crate::support::{ApiServer, Exporter};
+use crate::support::{ApiServer, Exporter, project};
 
+/// The seconds between scrapes.
+const STEP: i64 = 15;
 const HOUR: i64 = 3600;
 
 /// A pod is OOM-killed under one process, and another process takes over.
@@ -56,14 +57,18 @@ impl Restart {
             String::new(),
         ];
         bodies.resize(((HOUR + 300) / STEP) as usize, scrape(&exporter));
-        let start = self.killed_at.as_second();
-        let mut alerts = Scrapes { start, bodies }.alerts(&rule_files());
-        alerts.retain(|alert| alert.name() == "KubeLifecycleContainerOOMKilled");
+        let scrapes = Scrapes {
+            start: self.killed_at.as_second(),
+            step: STEP,
+            bodies,
+        };
+        let alerts = scrapes.alerts(&[project("alerts/containers.rules.yaml")]);
 
         let seconds: Vec<_> = alerts.iter().map(|alert| alert.second).collect();
         let whole_hour: Vec<_> = (fires_from..HOUR).step_by(STEP as usize).collect();
         assert_eq!(seconds, whole_hour);
         for alert in alerts {
+            assert_eq!(alert.name(), "KubeLifecycleContainerOOMKilled");
             let description = &alert.annotations["description"];
             assert!(
                 description.contains("pod api-1 on node node-1"),

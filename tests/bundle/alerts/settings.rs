@@ -45,7 +45,7 @@ fn custom_rules() -> impl Iterator<Item = &'static Value> {
         .flat_map(|group| items(&group["rules"]))
 }
 
-/// The alerts that fire in ten minutes in which each `(metric, more labels, value)` stays the same.
+/// The alerts that fire in twelve minutes in which each `(metric, more labels, value)` stays the same.
 fn alerts_on(samples: &[(&str, &str, u32)]) -> Vec<Firing> {
     let labels = r#"job="100%",site="eu west",namespace="shop",workload_type="job",workload="api",container="app",label_team="pay""#;
     let mut body = String::new();
@@ -59,7 +59,8 @@ fn alerts_on(samples: &[(&str, &str, u32)]) -> Vec<Firing> {
     let rules = json_file(&CUSTOM);
     let scrapes = Scrapes {
         start: 0,
-        bodies: vec![body; 40],
+        step: 60,
+        bodies: vec![body; 12],
     };
     scrapes.alerts(&[rules.path().to_owned()])
 }

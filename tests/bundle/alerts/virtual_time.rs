@@ -1,7 +1,7 @@
 //! Evaluates rules on a sequence of scrapes, with promtool as the Prometheus and no waiting.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use promql_parser::parser::{self, Expr};
 use serde_json::{Value, json};
@@ -10,11 +10,8 @@ use crate::files::{text, yaml};
 use crate::support::{items, read};
 use crate::tools::{json_file, output, promtool};
 
-/// The seconds between scrapes, and between evaluations.
-pub const STEP: i64 = 15;
-
-/// The default --zero-hold of 65 s spans five scrapes.
-const HELD_SCRAPES: usize = 5;
+/// The default of --zero-hold, in seconds.
+const ZERO_HOLD: i64 = 65;
 
 pub type Labels = BTreeMap<String, String>;
 
@@ -32,20 +29,25 @@ impl Firing {
     }
 }
 
-/// The exporter's answers to scrapes that are [`STEP`] apart. An empty one is a failed scrape.
+/// The exporter's answers to a series of scrapes. An empty one is a failed scrape.
 pub struct Scrapes {
     /// The Unix time of the first, which is second 0.
     pub start: i64,
+    /// The seconds between scrapes, and between evaluations.
+    pub step: i64,
     pub bodies: Vec<String>,
 }
 
 impl Scrapes {
     /// Every alert that fires at each evaluation, in order of time.
     pub fn alerts(&self, rule_files: &[PathBuf]) -> Vec<Firing> {
-        let names: Vec<_> = rule_files.iter().flat_map(alert_names).collect();
+        let names: Vec<_> = rule_files
+            .iter()
+            .flat_map(|path| alert_names(path))
+            .collect();
         let mut checks = Vec::new();
         for index in 0..self.bodies.len() as i64 {
-            let time = format!("{}s", index * STEP);
+            let time = format!("{}s", index * self.step);
             checks.extend(
                 names
                     .iter()
@@ -55,9 +57,9 @@ impl Scrapes {
         let rules: String = rule_files.iter().map(read).collect();
         let file = json_file(&json!({
             "rule_files": rule_files,
-            "evaluation_interval": format!("{STEP}s"),
+            "evaluation_interval": format!("{}s", self.step),
             "tests": [{
-                "interval": format!("{STEP}s"),
+                "interval": format!("{}s", self.step),
                 "input_series": self.series_read_by(&rules),
                 "alert_rule_test": checks,
             }],
@@ -108,17 +110,17 @@ impl Scrapes {
             words.push(match value {
                 None if age > 0 => "stale".to_owned(),
                 None => "_".to_owned(),
-                Some(_) if is_counter && age < HELD_SCRAPES => "0".to_owned(),
+                Some(_) if is_counter && age < ZERO_HOLD => "0".to_owned(),
                 Some(time) if is_time => (time - self.start as f64).to_string(),
                 Some(value) => value.to_string(),
             });
-            age = if value.is_some() { age + 1 } else { 0 };
+            age = if value.is_some() { age + self.step } else { 0 };
         }
         words.join(" ")
     }
 }
 
-fn alert_names(path: &PathBuf) -> BTreeSet<String> {
+fn alert_names(path: &Path) -> BTreeSet<String> {
     let file = yaml(path);
     let rules = items(&file["groups"])
         .iter()

@@ -36,7 +36,8 @@ fn one_oom_kill_in_a_new_workload_is_delivered_and_both_servers_see_the_increase
     assert_eq!(alert["labels"], labels);
     let description = alert["annotations"]["description"].as_str().unwrap();
     assert!(
-        description.contains(&format!("{}/report", shop.name)),
+        description.contains(&format!("{}/report", shop.name))
+            && description.contains("in pod report-"),
         "{description}"
     );
 
