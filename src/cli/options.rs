@@ -73,6 +73,7 @@ impl Naming {
             workload_labels,
             pod_labels,
             resolve_owners: self.resolve_owners,
+            failure_memory: None,
         }
     }
 }

@@ -1,4 +1,14 @@
 //! The counting rules: observations in, transitions out. No IO, no async, and no clock.
+//!
+//! | Folder | Holds |
+//! |---|---|
+//! | `observation/` | what the rules are told |
+//! | `transition/` | what they report |
+//! | `pod/` | one pod's life: its runs, start-up, readiness, ending and termination |
+//! | `events/` | what Events say, and joining them to their pods |
+//! | `naming/` | which workload a pod belongs to |
+//! | `workloads/` | what outlives a pod: last failures, blocked controllers and Jobs |
+//! | `tracker/` | the [`Tracker`], which owns all of that |
 
 mod base;
 mod events;
@@ -9,21 +19,19 @@ mod pod;
 pub mod tests;
 mod tracker;
 mod transition;
+mod workloads;
 
 pub use base::recent::Recent;
 pub use base::text::{Text, clip, fingerprint};
 pub use base::time::Time;
+pub use events::controller_message::ControllerFact;
 pub use events::message::Fact;
 pub use events::pull_failure::PullFailure;
 pub use naming::workload::{DEFAULT_WORKLOAD_LABELS, Workload, cronjob_of};
-pub use observation::{
-    Condition, Container, ContainerKind, Deletion, Observation, Owner, Phase, Pod, PodEvent,
-    Resource, RestartPolicy, Sighting, State, Terminated, WatchSignal,
-};
-pub use pod::cause::Cause;
-pub use pod::container_id::ContainerId;
+pub use observation::*;
+pub use pod::readiness::Unready;
 pub use pod::record::{Progress, Record};
+pub use pod::runs::container_id::ContainerId;
 pub use tracker::{Options, Tracker};
-pub use transition::{
-    Change, ContainerInfo, Exit, Outcome, PodInfo, Pull, StartupPhase, Transition, is_trouble,
-};
+pub use transition::*;
+pub use workloads::{Blocked, FailedJob, LastFailure};

@@ -31,6 +31,9 @@ pub fn of_transition(transition: &Transition, samples: &mut impl Samples) {
             }
             if exit.cause == Cause::Oom {
                 add(Metric::OomKills, &[], 1.0);
+                add(Metric::NodeFailures, &["oom"], 1.0);
+            } else if exit.cause.is_failure() {
+                add(Metric::NodeFailures, &["exit"], 1.0);
             }
             if let Some(seconds) = exit.seconds {
                 add(Metric::RunDuration, &[], seconds);
@@ -44,7 +47,21 @@ pub fn of_transition(transition: &Transition, samples: &mut impl Samples) {
             }
             add(Metric::Exits, &["unknown", Cause::Unknown.as_str()], runs);
         }
-        Change::OomKilled(_) => add(Metric::OomKills, &[], 1.0),
+        Change::OomKilled(_) => {
+            add(Metric::OomKills, &[], 1.0);
+            add(Metric::NodeFailures, &["oom"], 1.0);
+        }
+        Change::ReadinessLost { reason } => add(Metric::ReadinessLosses, &[reason.as_str()], 1.0),
+        Change::ReadinessRegained {
+            seconds: Some(seconds),
+        } => add(Metric::UnreadyDuration, &[], *seconds),
+        Change::SetupFailed { step, count } => {
+            add(Metric::NodeFailures, &[step.as_str()], f64::from(*count))
+        }
+        Change::HookFailed { hook, count } => {
+            add(Metric::HookFailures, &[hook.as_str()], f64::from(*count))
+        }
+        Change::JobEnded { outcome, .. } => add(Metric::JobOutcomes, &[outcome.as_str()], 1.0),
         Change::StartedUp {
             phases: Some(phases),
             ..
@@ -71,6 +88,7 @@ pub fn of_transition(transition: &Transition, samples: &mut impl Samples) {
         Change::PullFailed { pull, reason } => {
             let count = pull.count.into();
             add(Metric::PullFailures, &[pull.registry(), reason], count);
+            add(Metric::NodeFailures, &["pull"], count);
         }
         Change::Disrupted { reason } => add(Metric::Disruptions, &[reason], 1.0),
         Change::Ended { outcome } => add(Metric::Outcomes, &[outcome.as_str()], 1.0),
@@ -82,6 +100,11 @@ pub fn of_transition(transition: &Transition, samples: &mut impl Samples) {
             }
         }
         Change::StartedUp { .. }
+        | Change::ReadinessRegained { .. }
+        | Change::NotReady { .. }
+        | Change::Explained { .. }
+        | Change::Held { .. }
+        | Change::CreationBlocked { .. }
         | Change::Waiting { .. }
         | Change::Terminating { .. }
         | Change::SampleDropped => {}

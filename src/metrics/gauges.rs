@@ -1,26 +1,86 @@
 //! Which gauges the tracker's present state makes. They are made anew for every scrape.
 
+use std::collections::HashSet;
 use std::sync::Arc;
+
+use compact_str::ToCompactString;
 
 use super::Metric;
 use super::key::{Samples, Subject};
-use crate::lifecycle::{Progress, Record, Time, Tracker};
+use crate::lifecycle::{
+    ExitDetail, ImageProblem, LastFailure, Progress, Record, Text, Time, Tracker,
+};
+
+/// A pod is named once it has had its reason this long, so that an ordinary rollout names none.
+const SECONDS_BEFORE_NAMING: f64 = 30.0;
 
 /// `pods` is [`Tracker::pods`].
 pub fn of_tracker(tracker: &Tracker, pods: &[Arc<Record>], now: Time, samples: &mut impl Samples) {
-    for pod in pods {
-        if !tracker.is_blind_to(pod) {
-            of_pod(pod, now, samples);
+    let visible = || pods.iter().filter(|pod| !tracker.is_blind_to(pod));
+    let mut with_unready_pods = HashSet::new();
+    for pod in visible() {
+        of_containers(pod, now, samples);
+        of_progress(pod, now, samples);
+        of_readiness(pod, now, samples);
+        if pod.unready().is_some() {
+            with_unready_pods.insert(&*pod.info.workload);
         }
+    }
+    if !with_unready_pods.is_empty() {
+        for pod in visible().filter(|pod| with_unready_pods.contains(&*pod.info.workload)) {
+            if pod.is_ready() {
+                samples.add(Metric::Ready, Subject::pod(&pod.info), &[], 1.0);
+            } else if pod.unready().is_some() {
+                samples.add(Metric::Ready, Subject::pod(&pod.info), &[], 0.0);
+            }
+        }
+    }
+    for failure in tracker.last_failures(now) {
+        of_last_failure(failure, samples);
+    }
+    for blocked in tracker.blocked_controllers(now) {
+        let subject = Subject::pod(&blocked.subject);
+        let seconds = now.seconds_since(blocked.since).max(0.0);
+        samples.add(
+            Metric::CreationBlocked,
+            subject,
+            &[blocked.reason.as_str()],
+            seconds,
+        );
+    }
+    for job in tracker.failed_jobs(now) {
+        let subject = Subject::pod(&job.subject);
+        samples.add(
+            Metric::JobLastFailure,
+            subject,
+            &[job.outcome.as_str()],
+            unix_seconds(job.time),
+        );
     }
 }
 
-fn of_pod(pod: &Record, now: Time, samples: &mut impl Samples) {
+fn of_containers(pod: &Record, now: Time, samples: &mut impl Samples) {
     let subject = Subject::pod(&pod.info);
     for (container, reason) in pod.waiting() {
-        let subject = subject.with_container(container);
-        samples.add(Metric::Waiting, subject, &[reason], 1.0);
+        samples.add(
+            Metric::Waiting,
+            subject.with_container(container),
+            &[reason],
+            1.0,
+        );
     }
+    for (container, crashes) in pod.crash_streaks(now) {
+        samples.add(
+            Metric::CrashStreak,
+            subject.with_container(container),
+            &[],
+            crashes.into(),
+        );
+    }
+}
+
+fn of_progress(pod: &Record, now: Time, samples: &mut impl Samples) {
+    let subject = Subject::pod(&pod.info);
     match pod.progress() {
         Some(Progress::Starting { phase, created }) => {
             let age = now.seconds_since(created);
@@ -32,8 +92,52 @@ fn of_pod(pod: &Record, now: Time, samples: &mut impl Samples) {
             if now > deadline {
                 let overdue = now.seconds_since(deadline);
                 samples.add(Metric::TerminatingOverdue, subject, &[blocked_by], overdue);
+                let finalizer = pod.finalizer().map_or("", Text::as_str);
+                let labels = [blocked_by, subject.pod, subject.node, finalizer];
+                samples.add(Metric::OverdueInfo, subject, &labels, overdue);
             }
         }
         None => {}
     }
+}
+
+fn of_readiness(pod: &Record, now: Time, samples: &mut impl Samples) {
+    let Some(unready) = pod.unready() else { return };
+    let subject = Subject::pod(&pod.info);
+    let reason = unready.reason.as_str();
+    samples.add(Metric::Unready, subject, &[reason], 1.0);
+    let seconds = now.seconds_since(unready.since);
+    if seconds >= SECONDS_BEFORE_NAMING {
+        let detail = unready.image_problem.map_or("", ImageProblem::as_str);
+        let image = pod
+            .container_to_look_at()
+            .map_or("", |container| &container.image);
+        let labels = [reason, subject.pod, subject.node, detail, image];
+        samples.add(Metric::UnreadyOldest, subject, &labels, seconds);
+    }
+}
+
+fn of_last_failure(failure: &LastFailure, samples: &mut impl Samples) {
+    let subject = Subject::pod(&failure.pod).with_container(&failure.container);
+    let code = failure
+        .code
+        .map_or("unknown".into(), |code| code.to_compact_string());
+    let labels = [
+        failure.cause.as_str(),
+        &code,
+        failure.detail.map_or("", ExitDetail::as_str),
+        subject.pod,
+        subject.node,
+        subject.image,
+    ];
+    samples.add(
+        Metric::LastFailure,
+        subject,
+        &labels,
+        unix_seconds(failure.time),
+    );
+}
+
+fn unix_seconds(time: Time) -> f64 {
+    (time.millis() / 1000) as f64
 }

@@ -187,7 +187,8 @@ impl<'a> Entry<'a> {
             | Change::Disrupted { .. }
             | Change::Ended { .. }
             | Change::Stopped { .. }
-            | Change::SampleDropped => {
+            | Change::SampleDropped => return None,
+            _ => {
                 return None;
             }
         })

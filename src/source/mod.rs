@@ -57,6 +57,7 @@ impl Namespaces {
         match observation {
             Observation::Pod { pod, .. } => self.contains(&pod.namespace),
             Observation::Event { event, .. } => self.contains(&event.namespace),
+            Observation::ControllerEvent { event, .. } => self.contains(&event.namespace),
             Observation::UnreadablePod { namespace, .. } | Observation::Owner { namespace, .. } => {
                 self.contains(namespace)
             }

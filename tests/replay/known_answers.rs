@@ -29,8 +29,13 @@ fn check(stream: &Path, expected: &str) -> Option<String> {
 
 /// What containerd saw: every run ended once, and started once unless it could not.
 fn runtime_account(recording: &Path) -> String {
+    let account = recording.join("runtime.jsonl");
+    // A recording that stops while its pods run on has none.
+    if !account.exists() {
+        return String::new();
+    }
     let mut counts = BTreeMap::<String, u32>::new();
-    for run in json_lines(read(recording.join("runtime.jsonl")).as_bytes()) {
+    for run in json_lines(read(account).as_bytes()) {
         let labels = format!(
             "{{namespace={},container={}}}",
             run["namespace"], run["container"]
@@ -56,7 +61,7 @@ fn every_case_gives_its_answers() {
         .filter_map(|case| check(case, &read(case.with_extension("expect"))))
         .collect();
     assert!(
-        cases.len() >= 16 && faults.is_empty(),
+        cases.len() >= 39 && faults.is_empty(),
         "{}",
         faults.join("\n")
     );
@@ -73,7 +78,7 @@ fn every_recording_agrees_with_its_answers_and_with_containerd() {
     });
     let faults: Vec<_> = faults.collect();
     assert!(
-        recordings.len() >= 5 && faults.is_empty(),
+        recordings.len() >= 6 && faults.is_empty(),
         "{}",
         faults.join("\n")
     );

@@ -2,7 +2,10 @@
 
 use std::collections::HashMap;
 
+use serde::{Deserialize, Serialize};
+
 /// Keeps at least the last `capacity` entries, and at most twice that. Keys are fingerprints.
+#[derive(Serialize, Deserialize)]
 pub struct Recent<V> {
     young: HashMap<u64, V>,
     old: HashMap<u64, V>,

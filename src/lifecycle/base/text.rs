@@ -1,8 +1,10 @@
 //! Bounded strings from outside, and sharing the ones that repeat.
 
 use std::collections::HashSet;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
+
+use siphasher::sip::SipHasher13;
 
 pub type Text = compact_str::CompactString;
 
@@ -22,9 +24,10 @@ pub fn clip(text: &str) -> Text {
         .collect()
 }
 
-/// Stands in for a value that is only ever compared. Equal in every process.
+/// Stands in for a value that is only ever compared. Fingerprints of text are stored, so they
+/// must be equal in every process and release.
 pub fn fingerprint(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
+    let mut hasher = SipHasher13::new();
     value.hash(&mut hasher);
     hasher.finish()
 }
@@ -56,5 +59,18 @@ impl<T: Hash + Eq> Pool<T> {
         let shared = Arc::new(value);
         self.values.insert(shared.clone());
         shared
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// If this fails, stored state would no longer match the pods that it describes.
+    #[test]
+    fn fingerprints_of_text_never_change() {
+        assert_eq!(fingerprint("web"), 3_266_671_983_876_420_573);
+        assert_eq!(fingerprint(Text::from("web")), fingerprint("web"));
+        assert_eq!(fingerprint(("shop", "web")), 1_909_084_856_612_947_268);
     }
 }

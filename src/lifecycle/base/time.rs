@@ -41,6 +41,10 @@ impl Time {
         self.plus_millis(duration.as_millis().try_into().unwrap_or(i64::MAX))
     }
 
+    pub fn minus(self, duration: Duration) -> Self {
+        self.plus_millis(-duration.as_millis().try_into().unwrap_or(i64::MAX))
+    }
+
     /// The time as the API would have written it.
     pub fn whole_second(self) -> Self {
         self.plus_millis(-(self.millis() % 1000))

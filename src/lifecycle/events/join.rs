@@ -1,14 +1,16 @@
-//! Joins Events to pods that are here, not here yet, or gone, and counts each occurrence once.
+//! Joins Events to pods that are here, not here yet, or gone.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
+use super::counts::{EventCounts, Sighted};
 use crate::lifecycle::tracker::store::{Store, name_key};
 use crate::lifecycle::tracker::watches::Watches;
-use crate::lifecycle::transition::{Arrival, Emitter};
+use crate::lifecycle::transition::{Emitter, Output};
 use crate::lifecycle::{
-    Change, ContainerInfo, Fact, PodEvent, PodInfo, Pull, Recent, Record, Resource, Time,
-    Transition, Workload,
+    Change, ContainerInfo, Fact, PodInfo, Pull, Recent, Record, Resource, Text, Time, Workload,
 };
 
 /// How long an Event waits for its pod while the Pod watch is up.
@@ -16,116 +18,9 @@ const WAIT_SECONDS: i64 = 30;
 const MOST_PENDING: usize = 50_000;
 const DEPARTED_NAMES: usize = 5_000;
 const DEPARTED_PER_NAME: usize = 4;
-const COUNTS_PER_POD: usize = 64;
-
-/// The last count of each Event, least recently updated first. They stay with the pod, since
-/// an Event that expired returns with its old count.
-#[derive(Debug, Clone, Default)]
-pub struct EventCounts(Box<[(u64, u32)]>);
-
-impl EventCounts {
-    /// Remembers a count, and returns the one before.
-    fn update(&mut self, key: u64, count: u32) -> Option<u32> {
-        let before = self
-            .0
-            .iter()
-            .find(|(known, _)| *known == key)
-            .map(|(_, count)| *count);
-        let forgotten = usize::from(before.is_none() && self.0.len() == COUNTS_PER_POD);
-        let others = self
-            .0
-            .iter()
-            .copied()
-            .filter(|(known, _)| *known != key)
-            .skip(forgotten);
-        self.0 = others
-            .chain([(key, count.max(before.unwrap_or(0)))])
-            .collect();
-        before
-    }
-}
-
-pub struct Sighted {
-    pub event: Box<PodEvent>,
-    pub arrival: Arrival,
-    /// It first occurred before the baseline, so its count includes history.
-    pub predates_baseline: bool,
-}
-
-impl Sighted {
-    fn concerns(&self, pod: &PodInfo) -> bool {
-        self.event
-            .pod_uid
-            .as_ref()
-            .is_none_or(|uid| *uid == *pod.uid || uid == pod.kubelet_uid())
-    }
-
-    /// How many occurrences are news.
-    fn rise(&self, counts: &mut EventCounts) -> u32 {
-        match counts.update(self.event.key, self.event.count) {
-            Some(before) => self.event.count.saturating_sub(before),
-            None if self.arrival.quiet => 0,
-            None if self.predates_baseline => 1,
-            None => self.event.count,
-        }
-    }
-
-    fn apply(&self, record: &mut Record, out: &mut Vec<Transition>) {
-        let rise = self.rise(&mut record.events);
-        if rise > 0 || self.arrival.quiet {
-            record.note(&self.event, self.event.last.unwrap_or(self.arrival.time));
-        }
-        self.report(rise, &record.info, record.containers(), out);
-    }
-
-    fn report<'a>(
-        &self,
-        count: u32,
-        pod: &Arc<PodInfo>,
-        mut containers: impl Iterator<Item = &'a Arc<ContainerInfo>>,
-        out: &mut Vec<Transition>,
-    ) {
-        let change = match self.event.fact.clone() {
-            _ if count == 0 => return,
-            Fact::Pulled {
-                image,
-                cached,
-                seconds,
-                queued,
-            } => Change::Pulled {
-                pull: Pull {
-                    image,
-                    count,
-                    cached,
-                },
-                seconds,
-                queued,
-            },
-            Fact::PullFailed { image, reason } => Change::PullFailed {
-                pull: Pull {
-                    image,
-                    count,
-                    cached: false,
-                },
-                reason: reason.as_str(),
-            },
-            Fact::Killing(_) | Fact::Evicted => return,
-        };
-        let container = containers.find(|info| Some(&info.name) == self.event.container.as_ref());
-        let arrival = Arrival {
-            quiet: false,
-            ..self.arrival
-        };
-        Emitter {
-            pod: pod.clone(),
-            arrival,
-            out,
-        }
-        .container(container, self.event.last, change);
-    }
-}
 
 /// Enough of a pod that is gone, or was never seen, to count its Events.
+#[derive(Serialize, Deserialize)]
 struct Departed {
     info: Arc<PodInfo>,
     containers: Vec<Arc<ContainerInfo>>,
@@ -133,49 +28,56 @@ struct Departed {
 }
 
 pub struct EventJoin {
-    /// By order of arrival.
+    /// The Events that wait for their pod, by order of arrival.
     pending: BTreeMap<u64, Sighted>,
     /// The pod's name and the place in `pending`.
     pending_by_name: BTreeSet<(u64, u64)>,
     arrivals: u64,
+    /// By name, the latest first.
     departed: Recent<Vec<Departed>>,
+    /// How many pod labels a transition carries.
     pod_labels: usize,
 }
 
 impl EventJoin {
     pub fn new(pod_labels: usize) -> Self {
-        let departed = Recent::new(DEPARTED_NAMES);
         Self {
             pending: BTreeMap::new(),
             pending_by_name: BTreeSet::new(),
             arrivals: 0,
-            departed,
+            departed: Recent::new(DEPARTED_NAMES),
             pod_labels,
         }
     }
 
-    /// History about unknown pods is dropped unless `pods_held` says that some are on their way.
-    pub fn observe(
+    /// Gives an Event to its pod, or hands it back if that pod is unknown.
+    pub fn deliver(
         &mut self,
         sighted: Sighted,
-        pods_held: bool,
         store: &mut Store,
-        out: &mut Vec<Transition>,
-    ) {
-        let event = &sighted.event;
-        if let Some(mut record) = store
-            .named(&event.namespace, &event.pod)
-            .filter(|r| sighted.concerns(&r.info))
-        {
-            sighted.apply(&mut record, out);
-            return store.put(record);
+        out: &mut Output,
+    ) -> Option<Sighted> {
+        let named = store.named(&sighted.event.namespace, &sighted.event.pod);
+        if let Some(record) = named.filter(|record| sighted.concerns(&record.info)) {
+            let is_idle_news = matches!(sighted.event.fact, Fact::Progress) && !record.is_waiting();
+            if !is_idle_news {
+                let mut record = Arc::unwrap_or_clone(record);
+                apply(&sighted, &mut record, out);
+                store.put(record);
+            }
+            return None;
         }
-        if self.count_for_departed(&sighted, out) || (sighted.arrival.quiet && !pods_held) {
-            return;
+        if self.count_for_departed(&sighted, out) {
+            return None;
         }
+        Some(sighted)
+    }
+
+    /// Keeps an Event until its pod shows.
+    pub fn hold(&mut self, sighted: Sighted, out: &mut Output) {
         self.arrivals += 1;
-        self.pending_by_name
-            .insert((name_key(&event.namespace, &event.pod), self.arrivals));
+        let name = name_key(&sighted.event.namespace, &sighted.event.pod);
+        self.pending_by_name.insert((name, self.arrivals));
         self.pending.insert(self.arrivals, sighted);
         if self.pending.len() > MOST_PENDING {
             self.give_up(self.pending.keys().take(1).copied().collect(), out);
@@ -183,22 +85,16 @@ impl EventJoin {
     }
 
     /// Gives a new pod the Events that came before it.
-    pub fn arrive(&mut self, record: &mut Record, out: &mut Vec<Transition>) {
+    pub fn arrive(&mut self, record: &mut Record, out: &mut Output) {
         let name = name_key(record.info.namespace(), &record.info.name);
-        let same_pod =
-            |departed: &&Departed| departed.info.kubelet_uid() == record.info.kubelet_uid();
-        if let Some(departed) = self
-            .departed
-            .get(name)
-            .and_then(|namesakes| namesakes.iter().find(same_pod))
+        let mut namesakes = self.departed.get(name).into_iter().flatten();
+        if let Some(same_pod) =
+            namesakes.find(|pod| pod.info.kubelet_uid() == record.info.kubelet_uid())
         {
-            record.events = departed.counts.clone();
+            record.events = same_pod.counts.clone();
         }
-        let places: Vec<_> = self
-            .pending_by_name
-            .range((name, 0)..=(name, u64::MAX))
-            .map(|entry| entry.1)
-            .collect();
+        let waiting = self.pending_by_name.range((name, 0)..=(name, u64::MAX));
+        let places: Vec<_> = waiting.map(|(_, place)| *place).collect();
         for place in places {
             if self
                 .pending
@@ -206,73 +102,68 @@ impl EventJoin {
                 .is_some_and(|sighted| sighted.concerns(&record.info))
                 && let Some(sighted) = self.take(place)
             {
-                sighted.apply(record, out);
+                apply(&sighted, record, out);
             }
         }
     }
 
     pub fn depart(&mut self, record: &Record) {
-        let containers = record.containers().cloned().collect();
         self.remember(Departed {
             info: record.info.clone(),
-            containers,
+            containers: record.containers().cloned().collect(),
             counts: record.events.clone(),
         });
     }
 
-    pub fn expire(&mut self, now: Time, watches: &Watches, out: &mut Vec<Transition>) {
+    /// Gives up on the pods that should have shown by now.
+    pub fn expire(&mut self, now: Time, watches: &Watches, out: &mut Output) {
         // In files, a pod's time can be hours after that of its Events.
         if !watches.is_live() {
             return;
         }
-        let old = self
-            .pending
-            .iter()
-            .take_while(|(_, sighted)| sighted.arrival.time.plus_seconds(WAIT_SECONDS) <= now);
-        let watched = |namespace| {
+        let is_watched = |namespace| {
             watches
                 .covering(Resource::Pods, namespace)
                 .is_some_and(|watch| watch.up)
         };
-        let hopeless = old
-            .filter(|(_, sighted)| watched(&sighted.event.namespace))
+        let hopeless = (self.pending.iter())
+            .take_while(|(_, sighted)| sighted.arrival.time.plus_seconds(WAIT_SECONDS) <= now)
+            .filter(|(_, sighted)| is_watched(&sighted.event.namespace))
             .map(|(place, _)| *place)
             .collect();
         self.give_up(hopeless, out);
     }
 
-    pub fn finish(&mut self, out: &mut Vec<Transition>) {
+    pub fn finish(&mut self, out: &mut Output) {
         self.give_up(self.pending.keys().copied().collect(), out);
     }
 
     fn take(&mut self, place: u64) -> Option<Sighted> {
         let sighted = self.pending.remove(&place)?;
-        self.pending_by_name.remove(&(
-            name_key(&sighted.event.namespace, &sighted.event.pod),
-            place,
-        ));
+        let name = name_key(&sighted.event.namespace, &sighted.event.pod);
+        self.pending_by_name.remove(&(name, place));
         Some(sighted)
     }
 
     /// A pull is real even if its pod never shows, so it counts under an unknown workload.
-    fn give_up(&mut self, places: Vec<u64>, out: &mut Vec<Transition>) {
+    fn give_up(&mut self, places: Vec<u64>, out: &mut Output) {
         for place in places {
             let Some(sighted) = self.take(place) else {
                 continue;
             };
-            if self.count_for_departed(&sighted, out) {
+            let event = &sighted.event;
+            let is_pull = matches!(event.fact, Fact::Pulled { .. } | Fact::PullFailed { .. });
+            if self.count_for_departed(&sighted, out) || !is_pull {
                 continue;
             }
-            let info = Arc::new(PodInfo {
-                uid: sighted.event.pod_uid.as_deref().unwrap_or_default().into(),
-                name: sighted.event.pod.as_str().into(),
-                static_hash: None,
-                node: None,
-                workload: Arc::new(Workload::unknown(sighted.event.namespace.clone())),
-                labels: vec![Default::default(); self.pod_labels].into(),
-            });
+            let workload = Arc::new(Workload::unknown(event.namespace.clone()));
+            let info = PodInfo {
+                uid: event.pod_uid.as_deref().unwrap_or_default().into(),
+                name: event.pod.as_str().into(),
+                ..PodInfo::stand_in(workload, vec![Text::default(); self.pod_labels].into())
+            };
             self.remember(Departed {
-                info,
+                info: Arc::new(info),
                 containers: Vec::new(),
                 counts: EventCounts::default(),
             });
@@ -289,23 +180,78 @@ impl EventJoin {
         self.departed.insert(name, namesakes);
     }
 
-    fn count_for_departed(&mut self, sighted: &Sighted, out: &mut Vec<Transition>) -> bool {
+    /// Returns whether the Event's pod is among the departed.
+    fn count_for_departed(&mut self, sighted: &Sighted, out: &mut Output) -> bool {
         let name = name_key(&sighted.event.namespace, &sighted.event.pod);
         let Some(mut namesakes) = self.departed.remove(name) else {
             return false;
         };
-        let found = namesakes
-            .iter_mut()
-            .find(|pod| sighted.concerns(&pod.info))
-            .map(|pod| {
-                sighted.report(
-                    sighted.rise(&mut pod.counts),
-                    &pod.info,
-                    pod.containers.iter(),
-                    out,
-                );
-            });
+        let pod = namesakes.iter_mut().find(|pod| sighted.concerns(&pod.info));
+        let is_found = pod.is_some();
+        if let Some(pod) = pod
+            && sighted.event.fact.is_counted()
+        {
+            let count = pod.counts.take_in(sighted);
+            let mut emit = Emitter::new(&pod.info, sighted.arrival, out);
+            report(sighted, count, pod.containers.iter(), &mut emit);
+        }
         self.departed.insert(name, namesakes);
-        found.is_some()
+        is_found
     }
+}
+
+fn apply(sighted: &Sighted, record: &mut Record, out: &mut Output) {
+    let mut emit = Emitter::new(&record.info, sighted.arrival, out);
+    if matches!(sighted.event.fact, Fact::Progress | Fact::CreationFailed) {
+        // These only move a time forward, so a repeat does no harm and no count is kept.
+        record.note(&sighted.event, &mut emit);
+        return;
+    }
+    let count = record.events.take_in(sighted);
+    report(sighted, count, record.containers(), &mut emit);
+    if count > 0 || sighted.arrival.is_baseline {
+        record.note(&sighted.event, &mut emit);
+    }
+}
+
+/// Reports `count` occurrences of an Event, if it is of a kind that is counted.
+fn report<'a>(
+    sighted: &Sighted,
+    count: u32,
+    mut containers: impl Iterator<Item = &'a Arc<ContainerInfo>>,
+    emit: &mut Emitter,
+) {
+    if count == 0 {
+        return;
+    }
+    let event = &sighted.event;
+    let container = containers.find(|info| Some(&info.name) == event.container.as_ref());
+    let change = match event.fact.clone() {
+        Fact::Pulled {
+            image,
+            cached,
+            seconds,
+            queued,
+        } => Change::Pulled {
+            pull: Pull {
+                image,
+                count,
+                cached,
+            },
+            seconds,
+            queued,
+        },
+        Fact::PullFailed { image, reason } => Change::PullFailed {
+            pull: Pull {
+                image,
+                count,
+                cached: false,
+            },
+            reason: reason.as_str(),
+        },
+        Fact::HookFailed(hook) if container.is_some() => Change::HookFailed { hook, count },
+        Fact::SetupFailed(step) => Change::SetupFailed { step, count },
+        _ => return,
+    };
+    emit.container(container, event.last, change);
 }

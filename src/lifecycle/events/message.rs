@@ -4,10 +4,12 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::lifecycle::{PullFailure, Text, clip};
+use crate::lifecycle::{ExitDetail, Hook, PullFailure, SetupStep, Text, clip};
 
 const LONGEST_PULL: Duration = Duration::from_secs(30 * 86_400);
+const COMBINED: &str = "(combined from similar events): ";
 
+/// What an Event says about a pod.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Fact {
     Pulled {
@@ -21,13 +23,22 @@ pub enum Fact {
         reason: PullFailure,
     },
     Killing(Kill),
-    Evicted,
+    /// With the resource that it was for.
+    Evicted(Option<ExitDetail>),
+    HookFailed(Hook),
+    SetupFailed(SetupStep),
+    /// A container could not be created, as when its Secret is missing.
+    CreationFailed,
+    /// The kubelet is at work on a container, so the pod has its volumes and its sandbox.
+    Progress,
 }
 
 /// Why the kubelet kills a container of a pod that stays.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Kill {
-    Probe,
+    /// With the kind of probe.
+    Probe(ExitDetail),
     /// A changed definition or a resize.
     Changed,
     Hook,
@@ -36,27 +47,55 @@ pub enum Kill {
 impl Fact {
     /// `None` for an Event that says nothing we use.
     pub fn read(reason: &str, message: &str, component: Option<&str>) -> Option<Self> {
-        let message = message
-            .strip_prefix("(combined from similar events): ")
-            .unwrap_or(message);
+        let message = message.strip_prefix(COMBINED).unwrap_or(message);
         match reason {
             "Pulled" => Self::pulled(message),
-            "Failed" => {
-                let (image, error) = message
-                    .strip_prefix("Failed to pull image \"")?
-                    .split_once("\":")?;
-                Some(Self::PullFailed {
-                    image: clip(image),
-                    reason: PullFailure::of(error, image),
-                })
-            }
+            "Pulling" | "Created" => Some(Self::Progress),
+            "Failed" => Self::failed(message),
             "Killing" => Kill::read(message).map(Self::Killing),
             // Autoscalers use the same reason for an ordinary drain.
             "Evicted" | "Preempting" => component
                 .is_none_or(|name| name == "kubelet")
-                .then_some(Self::Evicted),
+                .then(|| Self::Evicted(ExitDetail::of_eviction(message))),
+            "FailedPreStopHook" => Some(Self::HookFailed(Hook::Prestop)),
+            "FailedPostStartHook" => Some(Self::HookFailed(Hook::Poststart)),
+            "FailedMount" | "FailedAttachVolume" | "FailedMapVolume" => {
+                Some(Self::SetupFailed(SetupStep::Mount))
+            }
+            "FailedCreatePodSandBox" | "NetworkNotReady" => {
+                Some(Self::SetupFailed(SetupStep::Sandbox))
+            }
             _ => None,
         }
+    }
+
+    /// Whether the kubelet merged several Events of one reason, and this is the latest's message.
+    pub fn is_combined(message: &str) -> bool {
+        message.starts_with(COMBINED)
+    }
+
+    /// Whether each occurrence adds to a counter.
+    pub fn is_counted(&self) -> bool {
+        matches!(
+            self,
+            Self::Pulled { .. }
+                | Self::PullFailed { .. }
+                | Self::HookFailed(_)
+                | Self::SetupFailed(_)
+        )
+    }
+
+    fn failed(message: &str) -> Option<Self> {
+        if let Some(rest) = message.strip_prefix("Failed to pull image \"") {
+            let (image, error) = rest.split_once("\":")?;
+            return Some(Self::PullFailed {
+                image: clip(image),
+                reason: PullFailure::of(error, image),
+            });
+        }
+        // An image's errors are repeated here as one word, such as `ErrImagePull`.
+        let error = message.strip_prefix("Error: ")?;
+        error.trim().contains(' ').then_some(Self::CreationFailed)
     }
 
     fn pulled(message: &str) -> Option<Self> {
@@ -89,8 +128,10 @@ impl Fact {
 impl Kill {
     fn read(message: &str) -> Option<Self> {
         let has = |phrase| message.contains(phrase);
-        if has("failed liveness probe") || has("failed startup probe") {
-            Some(Self::Probe)
+        if has("failed liveness probe") {
+            Some(Self::Probe(ExitDetail::Liveness))
+        } else if has("failed startup probe") {
+            Some(Self::Probe(ExitDetail::Startup))
         } else if has("definition changed") || has("resize requires restart") {
             Some(Self::Changed)
         } else {
@@ -98,6 +139,31 @@ impl Kill {
                 .starts_with("FailedPostStartHook")
                 .then_some(Self::Hook)
         }
+    }
+}
+
+impl ExitDetail {
+    /// The resource that an eviction was for. Its Event and the pod's status have one message.
+    pub fn of_eviction(message: &str) -> Option<Self> {
+        const PHRASES: [(&str, ExitDetail); 10] = [
+            ("low on resource: memory", ExitDetail::Memory),
+            (
+                "low on resource: ephemeral-storage",
+                ExitDetail::EphemeralStorage,
+            ),
+            ("low on resource: inodes", ExitDetail::Inodes),
+            ("low on resource: pids", ExitDetail::Pids),
+            ("ephemeral local storage", ExitDetail::EphemeralStorage),
+            ("local ephemeral storage", ExitDetail::EphemeralStorage),
+            ("Usage of EmptyDir volume", ExitDetail::EphemeralStorage),
+            ("MemoryPressure", ExitDetail::Memory),
+            ("DiskPressure", ExitDetail::EphemeralStorage),
+            ("PIDPressure", ExitDetail::Pids),
+        ];
+        let (_, resource) = PHRASES
+            .iter()
+            .find(|(phrase, _)| message.contains(phrase))?;
+        Some(*resource)
     }
 }
 

@@ -16,8 +16,6 @@ pub enum PullFailure {
     Auth,
     Timeout,
     Network,
-    /// The kubelet says this in a status, and never in the text of a failed pull.
-    InvalidName,
     Other,
 }
 

@@ -1,7 +1,9 @@
-//! One pod's life.
+//! One pod's life. A [`record::Record`] holds the parts, and shows each new version to all of them.
 
-pub mod cause;
-pub mod container_id;
+pub mod container;
+pub mod ending;
+pub mod obstacles;
+pub mod readiness;
 pub mod record;
 pub mod runs;
 pub mod startup;

@@ -1,13 +1,16 @@
 //! A pod's way from creation to its first Ready.
 
-use crate::lifecycle::pod::runs::Runs;
+use serde::{Deserialize, Serialize};
+
+use super::container::ContainerRecord;
 use crate::lifecycle::transition::Emitter;
 use crate::lifecycle::{Change, Condition, ContainerKind, Pod, StartupPhase, Time};
 
 /// A pod first seen Ready this many seconds after its start may have been Ready before.
 const LONGEST_PLAUSIBLE_READINESS: f64 = 600.0;
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Startup {
     Unseen,
     Underway {
@@ -17,100 +20,116 @@ pub enum Startup {
     Over,
 }
 
-impl Startup {
-    pub fn observe(
-        &mut self,
-        pod: &Pod,
-        containers: &[Runs],
-        terminating: bool,
-        emit: &mut Emitter,
-    ) {
-        let regular = || {
-            containers
-                .iter()
-                .filter(|runs| runs.info.kind == ContainerKind::Regular)
-        };
-        let any_started = regular().any(Runs::has_started);
-        let all_started = any_started && regular().all(Runs::has_started);
-        let started = regular()
-            .map(|runs| runs.first_start)
-            .collect::<Option<Vec<_>>>()
-            .unwrap_or_default();
-        let (first_start, last_start) =
-            (started.iter().copied().min(), started.iter().copied().max());
+/// How far a pod's regular containers have come.
+struct Starts {
+    any: bool,
+    all: bool,
+    /// The earliest and the latest of their first starts, once all are known.
+    first: Option<Time>,
+    last: Option<Time>,
+}
 
+impl Starts {
+    fn of(containers: &[ContainerRecord]) -> Self {
+        let regular = || {
+            let all = containers.iter().map(|container| &container.runs);
+            all.filter(|runs| runs.info.kind == ContainerKind::Regular)
+        };
+        let any = regular().any(|runs| runs.has_started());
+        // `None` is less than any time, so there is no first start while one is missing.
+        let first = regular().map(|runs| runs.first_start).min().flatten();
+        Self {
+            any,
+            all: any && regular().all(|runs| runs.has_started()),
+            first,
+            last: first.and(regular().filter_map(|runs| runs.first_start).max()),
+        }
+    }
+}
+
+impl Startup {
+    pub fn observe(&mut self, pod: &Pod, containers: &[ContainerRecord], emit: &mut Emitter) {
+        if matches!(self, Self::Over) {
+            return;
+        }
+        let starts = Starts::of(containers);
         let measurable = match *self {
-            Self::Over => return,
-            Self::Unseen
-                if any_started && was_ready_before(pod, first_start) && !pod.phase.is_over() =>
-            {
+            Self::Underway { measurable, .. } => measurable,
+            _ if starts.any && pod.was_ready_before(starts.first) && !pod.phase.is_over() => {
                 *self = Self::Over;
                 return;
             }
-            Self::Unseen => !any_started || shows_its_first_start(pod, last_start),
-            Self::Underway { measurable, .. } => measurable,
+            _ => !starts.any || shows_its_first_start(pod, starts.last),
         };
         // A mirror can be younger than the containers of its static pod.
-        let older_than_mirror =
-            pod.static_hash.is_some() && any_started && first_start < pod.created;
-        let measurable = measurable && !older_than_mirror && !(emit.arrival.quiet && any_started);
+        let is_older_than_mirror =
+            pod.static_hash.is_some() && starts.any && starts.first < pod.created;
+        let started_before_baseline = emit.arrival.is_baseline && starts.any;
+        let measurable = measurable && !is_older_than_mirror && !started_before_baseline;
 
-        let ready = pod.ready.filter(|ready| ready.holds);
-        if ready.is_some() || (pod.phase.is_over() && all_started && !terminating) {
-            let end = ready.map_or(last_start, |ready| ready.since);
-            let phases = phases(pod, last_start, end).filter(|_| measurable);
+        let is_ready = Condition::holds(pod.ready);
+        if is_ready || (pod.phase.is_over() && starts.all) {
+            let end = if is_ready {
+                Condition::true_since(pod.ready)
+            } else {
+                starts.last
+            };
+            let phases = if measurable {
+                phases(pod, starts.last, end)
+            } else {
+                None
+            };
             if measurable && phases.is_none() {
                 emit.pod(None, Change::SampleDropped);
             }
             emit.pod(
                 end,
                 Change::StartedUp {
-                    ready: ready.is_some(),
+                    ready: is_ready,
                     phases,
                 },
             );
         }
-        *self = if ready.is_some() || pod.phase.is_over() || terminating {
+        *self = if is_ready || pod.phase.is_over() {
             Self::Over
         } else {
             Self::Underway {
-                phase: phase(pod, any_started, all_started),
+                phase: phase(pod, &starts),
                 measurable,
             }
         };
     }
-}
 
-/// Ready starts out False when the kubelet takes the pod on; a later change came from True.
-fn was_ready_before(pod: &Pod, first_start: Option<Time>) -> bool {
-    let taken_on = pod.accepted.map(|accepted| accepted.plus_seconds(5));
-    let limit = first_start.into_iter().chain(taken_on).min();
-    pod.ready
-        .is_some_and(|ready| !ready.holds && limit.is_some() && ready.since > limit)
+    /// A deletion cuts start-up short, unless the same version shows the pod Ready.
+    pub fn observe_in_termination(
+        &mut self,
+        pod: &Pod,
+        containers: &[ContainerRecord],
+        emit: &mut Emitter,
+    ) {
+        if Condition::holds(pod.ready) {
+            self.observe(pod, containers, emit);
+        }
+        *self = Self::Over;
+    }
 }
 
 /// Whether a pod that is first seen with started containers still has the times of its start-up.
 fn shows_its_first_start(pod: &Pod, last_start: Option<Time>) -> bool {
-    let ready = pod
-        .ready
-        .filter(|ready| ready.holds)
-        .and_then(|ready| ready.since);
+    let until_ready = Time::duration(last_start, Condition::true_since(pod.ready));
     pod.of_kind(ContainerKind::Regular)
         .all(|container| container.restart_count == 0)
-        && Time::duration(last_start, ready)
-            .is_none_or(|seconds| seconds <= LONGEST_PLAUSIBLE_READINESS)
+        && until_ready.is_none_or(|seconds| seconds <= LONGEST_PLAUSIBLE_READINESS)
 }
 
-fn phase(pod: &Pod, any_started: bool, all_started: bool) -> StartupPhase {
-    let has_init = pod
-        .containers
-        .iter()
-        .any(|c| matches!(c.kind, ContainerKind::Init | ContainerKind::Sidecar));
-    if all_started {
+fn phase(pod: &Pod, starts: &Starts) -> StartupPhase {
+    let has_init = (pod.containers.iter())
+        .any(|container| matches!(container.kind, ContainerKind::Init | ContainerKind::Sidecar));
+    if starts.all {
         StartupPhase::Readiness
     } else if pod.node.is_none() && !Condition::holds(pod.scheduled) {
         StartupPhase::Scheduling
-    } else if !any_started
+    } else if !starts.any
         && pod
             .initialized
             .map_or(has_init, |initialized| !initialized.holds)
@@ -124,21 +143,18 @@ fn phase(pod: &Pod, any_started: bool, all_started: bool) -> StartupPhase {
 /// The seconds of each of [`StartupPhase::ALL`], clamped so that they sum to the total.
 fn phases(pod: &Pod, last_start: Option<Time>, end: Option<Time>) -> Option<[f64; 4]> {
     let total = Time::duration(pod.created, end)?;
-    let since = |condition: Option<Condition>| condition.filter(|condition| condition.holds)?.since;
+    let boundaries = [
+        Condition::true_since(pod.scheduled),
+        Condition::true_since(pod.initialized),
+        last_start,
+        end,
+    ];
     let mut elapsed = 0.0;
-    Some(
-        [
-            since(pod.scheduled),
-            since(pod.initialized),
-            last_start,
-            end,
-        ]
-        .map(|boundary| {
-            let before = elapsed;
-            elapsed = Time::duration(pod.created, boundary)
-                .unwrap_or(0.0)
-                .clamp(before, total);
-            elapsed - before
-        }),
-    )
+    Some(boundaries.map(|boundary| {
+        let before = elapsed;
+        elapsed = Time::duration(pod.created, boundary)
+            .unwrap_or(0.0)
+            .clamp(before, total);
+        elapsed - before
+    }))
 }

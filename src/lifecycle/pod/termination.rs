@@ -1,101 +1,217 @@
 //! A pod's way from the request to delete it until it is gone.
+//!
+//! Three clocks meet here. The API server dates the request, the node dates the exits, and we date
+//! the arrivals. The cluster's own times are free of delays and the same for every replica, so they
+//! are used unless the arrivals show that the node's clock is off.
 
-use crate::lifecycle::pod::cause::Since;
+use serde::{Deserialize, Serialize};
+
+use super::runs::cause::Since;
+use crate::lifecycle::tracker::clock::{NodeClock, TOLERANCE};
 use crate::lifecycle::transition::{Arrival, Emitter};
-use crate::lifecycle::{Change, Deletion, Time};
+use crate::lifecycle::{Blocker, Change, Deletion, Pod, Text, Time};
+
+/// Every pod of a Job has it, and loses it within moments.
+const JOB_FINALIZER: &str = "batch.kubernetes.io/job-tracking";
 
 /// The API rewrites a deletion as it proceeds, so this keeps what the first version said.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Termination {
-    pub first: Deletion,
+    first: Deletion,
     /// The earliest deadline of any request: a second one can shorten the grace.
-    pub earliest_deadline: Time,
-    /// When the request arrived, if it was seen live.
-    arrived: Option<Time>,
+    earliest_deadline: Time,
+    request: Request,
+    /// The seconds from the API server's time of a change to our time of its arrival, when
+    /// nothing holds it up.
+    lag: f64,
+    /// The seconds to add to the node's times, to get the API server's.
+    node_correction: f64,
+    newest_node_time: Option<Time>,
     /// The kubelet is done with the pod, or was overruled.
     released: bool,
-    shutdown_seconds: Option<f64>,
+    finalizer: Option<Text>,
+    was_held: bool,
+    stopped: Option<Stopped>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Blocker {
-    Containers,
-    Kubelet,
-    Finalizer,
+/// How the request to delete the pod reached us.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Request {
+    OnTime,
+    /// Over a watch that was running late, or while the process was paused.
+    Delayed {
+        arrived: Time,
+    },
+    /// In a list or a backlog, or with the pod itself.
+    Unwatched,
 }
 
-impl Blocker {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Containers => "containers",
-            Self::Kubelet => "kubelet",
-            Self::Finalizer => "finalizer",
-        }
-    }
+/// The last container stopped, because of the deletion.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+struct Stopped {
+    seconds: f64,
+    arrived: Time,
+    /// The seconds by which that news was held up.
+    delay: f64,
 }
 
 impl Termination {
-    pub fn new(first: Deletion, arrived: Option<Time>) -> Self {
+    /// `arrived` is given if the request was seen live. `usual_lag` is that of other changes.
+    pub fn new(pod: &Pod, first: Deletion, arrived: Option<Time>, usual_lag: f64) -> Self {
+        let lag = arrived.map(|arrived| arrived.seconds_since(first.requested()));
+        let (request, lag) = match arrived.zip(lag) {
+            Some((_, lag)) if lag <= usual_lag + TOLERANCE => (Request::OnTime, lag),
+            Some((arrived, _)) => (Request::Delayed { arrived }, usual_lag),
+            None => (Request::Unwatched, usual_lag),
+        };
         Self {
             first,
             earliest_deadline: first.deadline,
-            arrived,
+            request,
+            lag,
+            node_correction: 0.0,
+            newest_node_time: pod.newest_node_time(),
             released: false,
-            shutdown_seconds: None,
+            finalizer: None,
+            was_held: false,
+            stopped: None,
         }
     }
 
-    pub fn update(&mut self, deletion: Deletion) {
+    /// Reads a version's deletion. This comes before its containers' statuses are read.
+    pub fn update(
+        &mut self,
+        pod: &Pod,
+        deletion: Deletion,
+        node_clock: NodeClock,
+        arrival: Arrival,
+    ) {
         self.released = deletion.grace <= 0;
+        self.finalizer.clone_from(&pod.finalizer);
         // The kubelet's closing request has no grace, and a deadline that means nothing.
         if !self.released {
             self.earliest_deadline = self.earliest_deadline.min(deletion.deadline);
         }
-    }
-
-    pub fn since(&self) -> Since {
-        Since(Some(self.first.requested()))
-    }
-
-    pub fn blocker(&self, any_running: bool) -> Blocker {
-        match (any_running, self.released) {
-            (true, _) => Blocker::Containers,
-            (false, false) => Blocker::Kubelet,
-            (false, true) => Blocker::Finalizer,
+        if let Some(node_time) = pod.newest_node_time()
+            && Some(node_time) > self.newest_node_time
+        {
+            self.newest_node_time = Some(node_time);
+            if arrival.is_live() && self.request == Request::OnTime {
+                self.compare_clocks(node_time, node_clock, arrival.time);
+            }
         }
     }
 
-    /// No container runs any more. There is a sample only if the deletion stopped one.
-    pub fn note_stopped(&mut self, last_exit: Option<Time>, emit: &mut Emitter) {
-        if self.shutdown_seconds.is_some() || self.first.grace <= 0 || last_exit.is_none() {
+    /// `node_time` is what the node's clock showed when it wrote the status that arrives `now`.
+    fn compare_clocks(&mut self, node_time: Time, node_clock: NodeClock, now: Time) {
+        let behind = now.seconds_since(node_time) - self.lag;
+        // Nothing else makes a status come from the future.
+        let is_ahead = behind < -TOLERANCE;
+        // A status can seem old because it was held up, so that needs a second sign.
+        let predates_request = !Since(Some(self.first.requested())).explains(Some(node_time));
+        let is_behind = match node_clock {
+            NodeClock::Agrees => false,
+            NodeClock::Unmeasured => predates_request,
+            NodeClock::SeemsBehind => predates_request || behind > TOLERANCE,
+        };
+        self.node_correction = if is_ahead || is_behind { behind } else { 0.0 };
+    }
+
+    fn on_node_clock(&self, time: Time) -> Time {
+        time.plus_millis((-self.node_correction * 1000.0) as i64)
+    }
+
+    /// The request, on the node's clock.
+    pub fn since(&self) -> Since {
+        Since(Some(self.on_node_clock(self.first.requested())))
+    }
+
+    /// When the kubelet kills what still runs, on the node's clock.
+    pub fn kill_time(&self) -> Time {
+        self.on_node_clock(self.earliest_deadline)
+    }
+
+    /// When the pod should be gone.
+    pub fn deadline(&self) -> Time {
+        self.first.deadline
+    }
+
+    /// What keeps the pod once no container runs.
+    pub fn blocker_after_containers(&self) -> Blocker {
+        if self.released {
+            Blocker::Finalizer
+        } else {
+            Blocker::Kubelet
+        }
+    }
+
+    pub fn finalizer(&self) -> Option<&Text> {
+        self.finalizer.as_ref()
+    }
+
+    /// No container runs any more.
+    pub fn note_stopped(&mut self, pod: &Pod, emit: &mut Emitter) {
+        if self.stopped.is_none() {
+            self.time_shutdown(pod, emit);
+        }
+        if let Some(finalizer) = &self.finalizer
+            && self.released
+            && !self.was_held
+            && finalizer != JOB_FINALIZER
+        {
+            self.was_held = true;
+            emit.pod(
+                None,
+                Change::Held {
+                    finalizer: finalizer.clone(),
+                },
+            );
+        }
+    }
+
+    /// There is a sample only if the deletion stopped a container.
+    fn time_shutdown(&mut self, pod: &Pod, emit: &mut Emitter) {
+        let last_exit = pod.last_exit();
+        if self.first.grace <= 0 || !self.since().explains(last_exit) {
             return;
         }
-        // The cluster's own times are free of reporting delays, and the same for every replica.
-        // Where ours disagree with them, some clock is off, and arrivals are the safer measure.
-        let requested = self.first.requested();
-        let skewed = self
-            .arrived
-            .filter(|arrived| arrived.seconds_since(requested).abs() > 3.0 && emit.arrival.live);
-        let (start, end) = skewed.map_or((requested, last_exit), |arrived| {
-            (arrived, Some(emit.arrival.time))
+        let Some(seconds) = Time::duration(self.since().0, last_exit) else {
+            return;
+        };
+        let arrived = emit.arrival.time;
+        let delay = self.newest_node_time.map_or(0.0, |written| {
+            arrived.seconds_since(written) - self.node_correction - self.lag
         });
-        let stopped_by_it = self.since().explains(last_exit)
-            || (skewed.is_some() && Since(skewed).explains(last_exit));
-        self.shutdown_seconds = Time::duration(Some(start), end).filter(|_| stopped_by_it);
-        if let Some(seconds) = self.shutdown_seconds {
-            emit.pod(last_exit, Change::Stopped { seconds });
-        }
+        self.stopped = Some(Stopped {
+            seconds,
+            arrived,
+            delay,
+        });
+        emit.pod(last_exit, Change::Stopped { seconds });
     }
 
-    /// The seconds until the object went, and until its containers stopped.
-    pub fn durations(&self, gone: Arrival) -> (Option<f64>, Option<f64>) {
-        let measurable = gone.live && self.first.grace > 0;
-        (
-            Time::duration(
-                self.arrived.or(Some(self.first.requested())),
-                measurable.then_some(gone.time),
-            ),
-            self.shutdown_seconds,
-        )
+    pub fn shutdown_seconds(&self) -> Option<f64> {
+        self.stopped.map(|stopped| stopped.seconds)
+    }
+
+    /// The seconds from the request until the object went. No time of the cluster's tells when
+    /// that was, so there is a sample only where the arrival can be trusted or corrected.
+    pub fn seconds_until(&self, gone: Arrival) -> Option<f64> {
+        if !gone.is_live() || self.first.grace <= 0 {
+            return None;
+        }
+        let came_with = |earlier: Time| gone.time.seconds_since(earlier) <= TOLERANCE;
+        let delay = match (self.stopped, self.request) {
+            (Some(stopped), _) if stopped.delay > TOLERANCE && came_with(stopped.arrived) => {
+                stopped.delay
+            }
+            (None, Request::Delayed { arrived }) if came_with(arrived) => return None,
+            _ => 0.0,
+        };
+        let went = gone
+            .time
+            .plus_millis((-(self.lag + delay) * 1000.0).round() as i64);
+        Time::duration(Some(self.first.requested()), Some(went))
     }
 }

@@ -33,7 +33,7 @@ fn only_the_kubelet_evicts() {
     );
     assert_eq!(
         Fact::read("Evicted", "The node was low on memory", Some("kubelet")),
-        Some(Fact::Evicted)
+        Some(Fact::Evicted(None))
     );
 }
 

@@ -204,21 +204,6 @@ fn a_container_that_starts_during_the_deletion_or_ends_in_last_state_gives_a_shu
 }
 
 #[test]
-fn with_the_api_servers_clock_off_both_durations_come_from_arrivals() {
-    let web = pod("web").deleting(-60, 30);
-    let mut story = Story::new();
-    story
-        .see(&pod("web").running(0))
-        .at(1)
-        .see(&web.running(0))
-        .at(5)
-        .see(&web.exited(0, 0))
-        .at(6)
-        .delete(&web.exited(0, 0));
-    assert_eq!(deletions(&story), [(Some(5.0), Some(4.0))]);
-}
-
-#[test]
 fn a_deleted_pod_that_a_list_shows_again_is_followed_but_not_recounted() {
     let web = pod("web");
     let mut story = Story::new();

@@ -183,6 +183,12 @@ fn an_exit_names_the_image_that_ran_and_not_its_successor() {
     let images: Vec<_> = story
         .transitions
         .iter()
+        .filter(|transition| {
+            matches!(
+                transition.change,
+                Change::Started { .. } | Change::Exited(_)
+            )
+        })
         .filter_map(Transition::image)
         .collect();
     assert_eq!(images, ["app:1", "app:1", "app:2"]);

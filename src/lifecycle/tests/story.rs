@@ -106,6 +106,10 @@ impl Pod {
         })
     }
 
+    pub fn restarting(&self, policy: RestartPolicy) -> Self {
+        self.with(|pod| pod.restart_policy = policy)
+    }
+
     pub fn owned_by(&self, kind: &str, name: &str) -> Self {
         self.with(|pod| pod.owner = Some(owner(kind, name)))
     }
@@ -132,6 +136,7 @@ pub fn event(pod: &Pod, second: i64, reason: &str, message: &str) -> PodEvent {
         pod_uid: Some(pod.static_hash.clone().unwrap_or(pod.uid.clone())),
         container: Some("app".into()),
         count: 1,
+        is_combined: Fact::is_combined(message),
         first: Some(at(second)),
         last: Some(at(second)),
         fact: Fact::read(reason, message, None).unwrap(),

@@ -85,13 +85,11 @@ impl Default for Store {
 }
 
 impl Store {
-    pub fn get(&self, key: &str) -> Option<Record> {
-        self.reader
-            .get(&ObjectRef::new(key))
-            .map(Arc::unwrap_or_clone)
+    pub fn get(&self, key: &str) -> Option<Arc<Record>> {
+        self.reader.get(&ObjectRef::new(key))
     }
 
-    pub fn named(&self, namespace: &str, name: &str) -> Option<Record> {
+    pub fn named(&self, namespace: &str, name: &str) -> Option<Arc<Record>> {
         self.get(&key_of(self.by_name.get(&name_key(namespace, name))?))
     }
 

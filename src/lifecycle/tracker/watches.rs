@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::num::NonZeroU64;
 
-use crate::lifecycle::{PodEvent, Resource, Sighting, Text, Time, WatchSignal};
+use crate::lifecycle::{Resource, Sighting, Text, Time, WatchSignal};
 
 #[derive(Debug, Default)]
 pub struct Watch {
@@ -74,17 +74,21 @@ impl Watches {
 
     /// Notes an Event's version, and says whether it is history. Events outlive our memory of
     /// their pods, so only the version can tell that a relist shows one again.
-    pub fn is_old_news(&mut self, event: &PodEvent, sighting: Sighting) -> bool {
-        let key = self.key(Resource::Events, &event.namespace);
+    pub fn is_old_news(
+        &mut self,
+        namespace: &str,
+        version: Option<NonZeroU64>,
+        sighting: Sighting,
+    ) -> bool {
+        let key = self.key(Resource::Events, namespace);
         let Some(watch) = self.watches.get_mut(&key) else {
             return false;
         };
         if sighting == Sighting::Listed {
-            watch.listed_version = watch.listed_version.max(event.version);
-            watch.baseline.is_none()
-                || (event.version.is_some() && event.version <= watch.seen_version)
+            watch.listed_version = watch.listed_version.max(version);
+            watch.baseline.is_none() || (version.is_some() && version <= watch.seen_version)
         } else {
-            watch.seen_version = watch.seen_version.max(event.version);
+            watch.seen_version = watch.seen_version.max(version);
             false
         }
     }

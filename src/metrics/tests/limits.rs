@@ -4,6 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::lifecycle::RestartPolicy;
 
 fn in_namespace(namespace: &str, number: usize) -> Pod {
     pod(&format!("{namespace}-{number}")).with(|pod| pod.namespace = namespace.into())
@@ -23,7 +24,7 @@ fn workloads_past_the_limit_fold_with_exact_totals_and_make_room_when_they_expir
         container_exits_total{namespace="ci",workload_type="_other",workload="_other",container="_other",exit_code="3"} 7
         container_run_duration_seconds_sum{namespace="ci"} 40
         container_exits_total{workload="web"} 1
-        exporter_folded_total{limit="workloads_per_namespace"} 35"#,
+        exporter_folded_total{limit="workloads_per_namespace"} 36"#,
     );
     exporter.curl(4000);
     exporter.story.see(&in_namespace("ci", 10).exited(0, 3));
@@ -85,7 +86,7 @@ fn values_from_outside_are_bounded_in_each_workload() {
 fn failures_keep_their_workload_after_routine_has_lost_it() {
     let mut exporter = Exporter::new(|options| options.max_series = 500);
     for number in 0..200 {
-        let job = pod(&format!("job-{number}"));
+        let job = pod(&format!("job-{number}")).restarting(RestartPolicy::Never);
         exporter.story.see(&job.running(0).ready(true, 2));
         exporter.story.delete(&job.exited(0, 0));
     }

@@ -36,8 +36,13 @@ impl Exporter {
             max_workloads_per_namespace: 1000,
         };
         change(&mut options);
+        let mut story = Story::with(crate::lifecycle::Options {
+            failure_memory: Some(options.series_ttl),
+            ..Default::default()
+        });
+        story.list(&[]).list_events(&[]);
         Self {
-            story: Story::new(),
+            story,
             table: Table::new(options.clone()),
             options,
         }

@@ -108,7 +108,8 @@ fn a_released_counter_stays_released_when_the_clock_steps_back() {
 
 #[test]
 fn a_step_back_of_the_clock_prolongs_neither_a_hold_nor_a_life() {
-    let mut exporter = Exporter::new(|_| {});
+    // A last failure is a date, which the step puts in the future.
+    let mut exporter = Exporter::new(|options| options.disabled = vec![Metric::LastFailure]);
     exporter.story.at(9000).delete(&pod("job").exited(0, 3));
     let mut scrape = |second| exporter.scrape(Scraper::Prometheus, second);
     scrape(9000).assert("container_exits_total 0");

@@ -1,31 +1,41 @@
 //! From an Event of core/v1 or events.k8s.io/v1 to the tracker's own.
 
 use super::present;
-use super::schema::Object;
-use crate::lifecycle::{Fact, PodEvent, Time, fingerprint};
+use super::schema::{Object, Reference};
+use crate::lifecycle::{
+    ControllerEvent, ControllerFact, Fact, Observation, Owner, PodEvent, Sighting, Text, Time,
+    fingerprint,
+};
 
-/// `None` for an Event that is not about a pod, or says nothing we use.
-pub fn read(event: &Object) -> Option<PodEvent> {
+/// `None` for an Event that says nothing we use.
+pub fn read(event: &Object, sighting: Sighting) -> Option<Observation> {
     let about = event
         .involved_object
         .as_ref()
-        .or(event.regarding.as_ref())
-        .filter(|about| about.kind == "Pod")?;
+        .or(event.regarding.as_ref())?;
+    let message = event
+        .message
+        .as_deref()
+        .or(event.note.as_deref())
+        .unwrap_or_default();
+    Some(if about.kind == "Pod" {
+        let event = Box::new(about_pod(event, about, message)?);
+        Observation::Event { event, sighting }
+    } else {
+        let event = Box::new(about_controller(event, about, message)?);
+        Observation::ControllerEvent { event, sighting }
+    })
+}
+
+fn about_pod(event: &Object, about: &Reference, message: &str) -> Option<PodEvent> {
     let reporters = [
         &event.source.component,
         &event.deprecated_source.component,
         &event.reporting_component,
         &event.reporting_controller,
     ];
-    let reporter = reporters
-        .into_iter()
-        .find(|name| !name.is_empty())
-        .map(|name| name.as_str());
-    let fact = Fact::read(
-        &event.reason,
-        event.message.as_ref().or(event.note.as_ref())?,
-        reporter,
-    )?;
+    let reporter = reporters.into_iter().find(|name| !name.is_empty());
+    let fact = Fact::read(&event.reason, message, reporter.map(Text::as_str))?;
     let count = event
         .series
         .count
@@ -39,16 +49,36 @@ pub fn read(event: &Object) -> Option<PodEvent> {
     Some(PodEvent {
         key: fingerprint(&event.metadata.name),
         version: event.metadata.resource_version.parse().ok(),
-        namespace: present(about.namespace.clone())
-            .unwrap_or_else(|| event.metadata.namespace.clone()),
+        namespace: namespace(event, about),
         pod: about.name.clone(),
         pod_uid: present(about.uid.clone()),
         container: container.map(Into::into),
         count: count.max(1).try_into().unwrap_or(u32::MAX),
+        is_combined: Fact::is_combined(message),
         first: first_time(event),
         last: last_time(event),
         fact,
     })
+}
+
+fn about_controller(event: &Object, about: &Reference, message: &str) -> Option<ControllerEvent> {
+    let fact = ControllerFact::read(&about.kind, &event.reason, message)?;
+    Some(ControllerEvent {
+        version: event.metadata.resource_version.parse().ok(),
+        namespace: namespace(event, about),
+        controller: Owner {
+            kind: about.kind.clone(),
+            name: about.name.clone(),
+            uid: about.uid.clone(),
+        },
+        first: first_time(event),
+        last: last_time(event),
+        fact,
+    })
+}
+
+fn namespace(event: &Object, about: &Reference) -> Text {
+    present(about.namespace.clone()).unwrap_or_else(|| event.metadata.namespace.clone())
 }
 
 fn first_time(event: &Object) -> Option<Time> {

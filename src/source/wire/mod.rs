@@ -60,8 +60,12 @@ impl Reading {
                 *deleted = is_deleted
             }
             // An Event is deleted when it expires, which says nothing about its pod.
-            Observation::Event { .. } if is_deleted => return None,
-            Observation::Event { sighting, .. } => *sighting = how,
+            Observation::Event { .. } | Observation::ControllerEvent { .. } if is_deleted => {
+                return None;
+            }
+            Observation::Event { sighting, .. } | Observation::ControllerEvent { sighting, .. } => {
+                *sighting = how
+            }
             Observation::Watch { .. } => {}
         }
         Some(observation)
@@ -165,10 +169,7 @@ impl Document {
                 deleted,
                 sighting,
             }),
-            Resource::Events => event::read(object).map(|event| Observation::Event {
-                event: event.into(),
-                sighting,
-            }),
+            Resource::Events => event::read(object, sighting),
             Resource::Jobs | Resource::ReplicaSets => Some(Observation::Owner {
                 resource,
                 namespace,

@@ -1,10 +1,10 @@
 //! From a Pod on the wire to the tracker's own.
 
-use super::schema::{ContainerSpec, ContainerStatus, Details, Object};
+use super::schema::{ContainerSpec, ContainerStatus, Details, Object, Waiting};
 use super::{controller, present};
 use crate::lifecycle::{
-    Condition, Container, ContainerKind, Deletion, Phase, Pod, RestartPolicy, State, Terminated,
-    Time,
+    Condition, Container, ContainerKind, Deletion, Phase, Pod, PullFailure, RestartPolicy,
+    RestartRule, State, StopMessage, Terminated, Text, Time, why_unschedulable,
 };
 
 fn deletion(object: &Object) -> Option<Deletion> {
@@ -35,6 +35,9 @@ pub fn read(object: Object) -> Pod {
         })
     };
 
+    let disruption = find("DisruptionTarget").filter(|found| found.status == "True");
+    let unscheduled = find("PodScheduled").filter(|found| found.status == "False");
+
     let mut containers =
         Vec::with_capacity(spec.init.len() + spec.regular.len() + spec.ephemeral.len());
     join(spec.init, status.init, ContainerKind::Init, &mut containers);
@@ -61,14 +64,11 @@ pub fn read(object: Object) -> Pod {
         version: metadata.resource_version.parse().ok(),
         created: metadata.created.0,
         deletion,
+        finalizer: likeliest(metadata.finalizers),
         labels: metadata.labels.0,
         static_hash: present(metadata.annotations.mirror),
         node: present(spec.node),
-        restart_policy: match spec.restart_policy.as_str() {
-            "Never" => RestartPolicy::Never,
-            "OnFailure" => RestartPolicy::OnFailure,
-            _ => RestartPolicy::Always,
-        },
+        restart_policy: restart_policy(&spec.restart_policy).unwrap_or_default(),
         phase: match status.phase.as_str() {
             "Succeeded" => Phase::Succeeded,
             "Failed" => Phase::Failed,
@@ -76,15 +76,54 @@ pub fn read(object: Object) -> Pod {
         },
         accepted: status.start_time.0,
         scheduled: condition("PodScheduled"),
+        unschedulable: unscheduled.map(|found| why_unschedulable(&found.reason, &found.message)),
         sandbox: condition("PodReadyToStartContainers"),
         initialized: condition("Initialized"),
         ready: condition("Ready"),
-        disruption: find("DisruptionTarget")
-            .filter(|found| found.status == "True")
-            .map(|found| found.reason.clone()),
+        containers_ready: Condition::holds(condition("ContainersReady")),
+        gate_closed: find("Ready").is_some_and(|found| found.reason == "ReadinessGatesNotReady"),
+        disruption: disruption.map(|found| found.reason.clone()),
+        stop_message: StopMessage::read(&status.message)
+            .or_else(|| StopMessage::read(&disruption?.message)),
         reason: present(status.reason),
         containers,
     }
+}
+
+fn restart_policy(name: &str) -> Option<RestartPolicy> {
+    match name {
+        "Always" => Some(RestartPolicy::Always),
+        "OnFailure" => Some(RestartPolicy::OnFailure),
+        "Never" => Some(RestartPolicy::Never),
+        _ => None,
+    }
+}
+
+fn restart_rules(spec: &ContainerSpec) -> Vec<RestartRule> {
+    let rules = spec.restart_rules.iter().map(|rule| &rule.exit_codes);
+    rules
+        .filter_map(|codes| match codes.operator.as_str() {
+            "In" => Some(RestartRule::In(codes.values.clone())),
+            "NotIn" => Some(RestartRule::NotIn(codes.values.clone())),
+            _ => None,
+        })
+        .collect()
+}
+
+/// Kubernetes' own finalizers come off by themselves, so any other is more likely to be stuck.
+fn likeliest(finalizers: Vec<Text>) -> Option<Text> {
+    let is_built_in = |name: &Text| !name.contains('/') || name.starts_with("batch.kubernetes.io/");
+    finalizers.into_iter().min_by_key(is_built_in)
+}
+
+/// From Kubernetes 1.32 on, the message of the back-off repeats the error of the pull.
+fn pull_failure(waiting: &Waiting, image: &str) -> Option<PullFailure> {
+    let error = match waiting.reason.as_str() {
+        "ErrImagePull" | "RegistryUnavailable" if !waiting.message.is_empty() => &waiting.message,
+        "ImagePullBackOff" => waiting.message.split_once("ErrImagePull: ")?.1,
+        _ => return None,
+    };
+    Some(PullFailure::of(error, image))
 }
 
 /// Pairs specs with statuses by name. Either can lack the other.
@@ -103,6 +142,8 @@ fn join(
             kind
         };
         Container {
+            restart_policy: restart_policy(&spec.restart_policy),
+            restart_rules: restart_rules(&spec),
             name: spec.name,
             image: spec.image,
             kind,
@@ -125,6 +166,9 @@ fn join(
         let container = &mut out[index];
         container.id = present(status.id);
         container.restart_count = status.restart_count.max(0);
+        container.ready = status.ready;
+        container.pull_failure = (status.state.waiting.as_ref())
+            .and_then(|waiting| pull_failure(waiting, &container.image));
         container.last = status.last.terminated.map(terminated);
         container.state = match (
             status.state.terminated,

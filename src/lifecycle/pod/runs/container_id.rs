@@ -3,11 +3,13 @@
 use std::fmt;
 use std::sync::Arc;
 
+use serde_with::{DeserializeFromStr, SerializeDisplay};
+
 const RUNTIMES: [&str; 3] = ["containerd://", "cri-o://", "docker://"];
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, SerializeDisplay, DeserializeFromStr)]
 pub enum ContainerId {
-    /// One of [`RUNTIMES`] and 64 hexadecimal digits.
+    /// An index into [`RUNTIMES`], and the bytes of 64 hexadecimal digits.
     Packed(u8, [u8; 32]),
     Verbatim(Arc<str>),
 }
@@ -18,20 +20,24 @@ impl ContainerId {
     }
 
     fn pack(id: &str) -> Option<Self> {
-        let (runtime, hex) = (0..)
+        let (runtime, digits) = (0..)
             .zip(RUNTIMES)
-            .find_map(|(n, name)| Some((n, id.strip_prefix(name)?)))?;
-        let digit = |byte: u8| match byte {
-            b'0'..=b'9' => Some(byte - b'0'),
-            b'a'..=b'f' => Some(byte - b'a' + 10),
-            _ => None,
-        };
-        let hex: &[u8; 64] = hex.as_bytes().try_into().ok()?;
-        let mut bytes = [0; 32];
-        for (byte, [high, low]) in bytes.iter_mut().zip(hex.as_chunks().0) {
-            *byte = digit(*high)? << 4 | digit(*low)?;
+            .find_map(|(index, prefix)| Some((index, id.strip_prefix(prefix)?)))?;
+        // Capitals would not read back as they were written.
+        if digits.bytes().any(|digit| digit.is_ascii_uppercase()) {
+            return None;
         }
+        let mut bytes = [0; 32];
+        hex::decode_to_slice(digits, &mut bytes).ok()?;
         Some(Self::Packed(runtime, bytes))
+    }
+}
+
+impl std::str::FromStr for ContainerId {
+    type Err = std::convert::Infallible;
+
+    fn from_str(id: &str) -> Result<Self, Self::Err> {
+        Ok(Self::new(id))
     }
 }
 
@@ -40,8 +46,12 @@ impl fmt::Display for ContainerId {
         match self {
             Self::Verbatim(id) => f.write_str(id),
             Self::Packed(runtime, bytes) => {
-                f.write_str(RUNTIMES[usize::from(*runtime)])?;
-                bytes.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
+                write!(
+                    f,
+                    "{}{}",
+                    RUNTIMES[usize::from(*runtime)],
+                    hex::encode(bytes)
+                )
             }
         }
     }

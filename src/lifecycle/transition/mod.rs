@@ -1,13 +1,22 @@
 //! What happened to a pod: the one stream that metrics, the feed and the reports read.
 
+mod emitter;
+mod words;
+
 use std::sync::Arc;
 
-use super::{Cause, ContainerId, ContainerKind, Text, Time, Workload};
+use serde::{Deserialize, Serialize};
+
+pub(super) use emitter::{Arrival, Emitter, Output};
+pub use words::*;
+
+use super::{ContainerId, ContainerKind, Text, Time, Workload};
 
 #[derive(Debug, Clone)]
 pub struct Transition {
     /// When it was seen, or where that was late, when the API says that it happened.
     pub time: Time,
+    /// For a controller's transition, a stand-in that names only the workload.
     pub pod: Arc<PodInfo>,
     pub container: Option<Arc<ContainerInfo>>,
     pub change: Change,
@@ -25,7 +34,7 @@ impl Transition {
     }
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct PodInfo {
     pub uid: Box<str>,
     pub name: Box<str>,
@@ -37,6 +46,18 @@ pub struct PodInfo {
 }
 
 impl PodInfo {
+    /// Stands in for the pods of a workload, where a controller is the subject. It has no name.
+    pub(super) fn stand_in(workload: Arc<Workload>, labels: Box<[Text]>) -> Self {
+        Self {
+            uid: Box::default(),
+            name: Box::default(),
+            static_hash: None,
+            node: None,
+            workload,
+            labels,
+        }
+    }
+
     pub fn namespace(&self) -> &str {
         &self.workload.namespace
     }
@@ -47,7 +68,7 @@ impl PodInfo {
     }
 }
 
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ContainerInfo {
     pub name: Text,
     pub kind: ContainerKind,
@@ -72,10 +93,36 @@ pub enum Change {
     },
     /// The runtime now says that an exit which was already counted was an OOM kill.
     OomKilled(Exit),
+    /// An Event gave a better cause for an exit that was already counted. This corrects the last
+    /// failures, and never leaves the tracker.
+    Explained {
+        exit: Exit,
+        was: Cause,
+    },
     /// Start-up ended, at the first Ready or in a pod that finished without one.
     StartedUp {
         ready: bool,
         phases: Option<[f64; 4]>,
+    },
+    /// A Ready pod stopped being Ready, without being deleted or finishing.
+    ReadinessLost {
+        reason: UnreadyReason,
+    },
+    ReadinessRegained {
+        seconds: Option<f64>,
+    },
+    /// A pod that was not Ready already has a new reason, other than that it is starting.
+    NotReady {
+        reason: UnreadyReason,
+        image_problem: Option<ImageProblem>,
+    },
+    SetupFailed {
+        step: SetupStep,
+        count: u32,
+    },
+    HookFailed {
+        hook: Hook,
+        count: u32,
     },
     Pulled {
         pull: Pull,
@@ -100,18 +147,26 @@ pub enum Change {
     Stopped {
         seconds: f64,
     },
+    /// Only a finalizer keeps a terminating pod now.
+    Held {
+        finalizer: Text,
+    },
     Deleted {
         seconds: Option<f64>,
         shutdown: Option<f64>,
         outcome: Option<Outcome>,
     },
+    /// A controller has begun to fail at creating pods.
+    CreationBlocked {
+        controller: Text,
+        reason: Refusal,
+    },
+    JobEnded {
+        job: Text,
+        outcome: JobOutcome,
+    },
     /// A duration was due, but its times were missing or impossible.
     SampleDropped,
-}
-
-/// Whether a reason for waiting is other than those that every container goes through.
-pub fn is_trouble(waiting_reason: &str) -> bool {
-    !matches!(waiting_reason, "ContainerCreating" | "PodInitializing")
 }
 
 #[derive(Debug, Clone)]
@@ -120,6 +175,9 @@ pub struct Exit {
     pub code: Option<i32>,
     pub reason: Option<Text>,
     pub cause: Cause,
+    pub detail: Option<ExitDetail>,
+    /// If it is a crash: how many there have been in a row, with this one.
+    pub streak: Option<u32>,
     pub seconds: Option<f64>,
     pub finished: Option<Time>,
     pub restart_count: i32,
@@ -128,6 +186,11 @@ pub struct Exit {
 }
 
 impl Exit {
+    /// Not a clean end, or an exit with 0 of a container that should have kept running.
+    pub fn is_failure(&self) -> bool {
+        self.cause.is_failure() || self.streak.is_some()
+    }
+
     /// The signal that a code above 128 stands for, by the shell's convention and Linux's numbers.
     pub fn signal(&self) -> Option<&'static str> {
         const SIGNALS: &str = "SIGHUP SIGINT SIGQUIT SIGILL SIGTRAP SIGABRT SIGBUS SIGFPE SIGKILL SIGUSR1 \
@@ -156,95 +219,6 @@ impl Pull {
         match self.image.split_once('/') {
             Some((host, _)) if host.contains(['.', ':']) || host == "localhost" => host,
             _ => "docker.io",
-        }
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Outcome {
-    Succeeded,
-    Failed,
-    Evicted,
-    Deadline,
-    Rejected,
-}
-
-impl Outcome {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Succeeded => "succeeded",
-            Self::Failed => "failed",
-            Self::Evicted => "evicted",
-            Self::Deadline => "deadline",
-            Self::Rejected => "rejected",
-        }
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum StartupPhase {
-    Scheduling,
-    Init,
-    Starting,
-    Readiness,
-}
-
-impl StartupPhase {
-    pub const ALL: [Self; 4] = [
-        Self::Scheduling,
-        Self::Init,
-        Self::Starting,
-        Self::Readiness,
-    ];
-
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Scheduling => "scheduling",
-            Self::Init => "init",
-            Self::Starting => "starting",
-            Self::Readiness => "readiness",
-        }
-    }
-}
-
-/// When and how an object reached the tracker.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Arrival {
-    pub time: Time,
-    /// Whether `time` is also when it happened.
-    pub live: bool,
-    /// History from before the baseline: remembered, but not reported.
-    pub quiet: bool,
-}
-
-/// Collects the transitions of one pod at one arrival.
-pub(super) struct Emitter<'a> {
-    pub pod: Arc<PodInfo>,
-    pub arrival: Arrival,
-    pub out: &'a mut Vec<Transition>,
-}
-
-impl Emitter<'_> {
-    pub fn pod(&mut self, happened: Option<Time>, change: Change) {
-        self.container(None, happened, change);
-    }
-
-    pub fn container(
-        &mut self,
-        info: Option<&Arc<ContainerInfo>>,
-        happened: Option<Time>,
-        change: Change,
-    ) {
-        if !self.arrival.quiet {
-            let time = happened
-                .filter(|_| !self.arrival.live)
-                .unwrap_or(self.arrival.time);
-            self.out.push(Transition {
-                time,
-                pod: self.pod.clone(),
-                container: info.cloned(),
-                change,
-            });
         }
     }
 }

@@ -1,0 +1,271 @@
+//! How a pod ends without being deleted: who stopped it, and its outcome.
+
+use serde::{Deserialize, Serialize};
+
+use super::container::ContainerRecord;
+use super::runs::cause::Since;
+use super::runs::plan::Position;
+use crate::lifecycle::transition::Emitter;
+use crate::lifecycle::{
+    Cause, Change, ContainerKind, ExitDetail, Outcome, Phase, Pod, StopMessage, Time,
+};
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Ending {
+    stop: Option<Box<Stop>>,
+    /// The cause that the last version's status gave. It can linger on a pod that runs again, so
+    /// only a change is news.
+    shown_cause: Option<Cause>,
+    /// Its phase is final.
+    is_over: bool,
+    outcome: Option<Outcome>,
+    was_disrupted: bool,
+}
+
+/// Something other than a deletion that ends all of a pod's containers.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Stop {
+    /// [`Cause::Deadline`], [`Cause::Evicted`] or [`Cause::Node`].
+    pub cause: Cause,
+    pub detail: Option<ExitDetail>,
+    since: Since,
+    reach: Reach,
+}
+
+/// Which runs a stop can have ended.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Reach {
+    /// The pod is over: the last run of each container.
+    LastRuns,
+    /// The pod may yet run again: only the runs that had started by then.
+    StartedBy(Time),
+}
+
+impl Stop {
+    pub fn explains(
+        self,
+        started: Option<Time>,
+        finished: Option<Time>,
+        position: Position,
+    ) -> bool {
+        let is_in_reach = match self.reach {
+            Reach::LastRuns => position == Position::Last,
+            Reach::StartedBy(time) => started <= Some(time),
+        };
+        is_in_reach && self.since.explains(finished)
+    }
+}
+
+impl Ending {
+    pub fn is_over(&self) -> bool {
+        self.is_over
+    }
+
+    pub fn stop(&self) -> Option<Stop> {
+        self.stop.as_deref().copied()
+    }
+
+    pub fn outcome(&self) -> Option<Outcome> {
+        self.outcome
+    }
+
+    /// Reads why the pod is being stopped. This comes before its containers' statuses are read.
+    pub fn observe_stop(&mut self, pod: &Pod, containers: &[ContainerRecord], emit: &mut Emitter) {
+        if let Some(reason) = &pod.disruption
+            && !self.was_disrupted
+        {
+            self.was_disrupted = true;
+            emit.pod(
+                None,
+                Change::Disrupted {
+                    reason: reason.clone(),
+                },
+            );
+        }
+        // A static pod fails when its node shuts down, and runs again after the reboot.
+        if self.is_over && !pod.phase.is_over() {
+            self.is_over = false;
+            self.stop = None;
+        }
+        let shown = stop_cause(pod, containers);
+        let has_just_failed = pod.phase == Phase::Failed && !self.is_over && pod.deletion.is_none();
+        let is_news = shown != self.shown_cause || has_just_failed;
+        self.shown_cause = shown;
+        let Some(cause) = shown else { return };
+        if !is_news {
+            return;
+        }
+        let detail = match pod.stop_message {
+            Some(StopMessage::Shortage(resource)) => Some(resource),
+            _ => self.stop().and_then(|stop| stop.detail),
+        };
+        let known = self.stop().filter(|stop| stop.cause == cause);
+        self.stop = Some(Box::new(Stop {
+            cause,
+            detail: if cause == Cause::Evicted {
+                detail
+            } else {
+                None
+            },
+            since: known.map_or(Since(None), |stop| stop.since),
+            reach: reach(pod, containers),
+        }));
+    }
+
+    /// Notes the kubelet's Event about an eviction, which comes before the status says so, if
+    /// that ever does. Returns the stop, if it is news.
+    pub fn note_eviction(
+        &mut self,
+        detail: Option<ExitDetail>,
+        first: Time,
+        last: Time,
+    ) -> Option<Stop> {
+        if self.stop.is_some() {
+            return None;
+        }
+        self.stop = Some(Box::new(Stop {
+            cause: Cause::Evicted,
+            detail,
+            since: Since(Some(first)),
+            reach: Reach::StartedBy(last.plus_seconds(2)),
+        }));
+        self.stop()
+    }
+
+    /// Reads the pod's phase. This comes after its containers' statuses are read. Returns whether
+    /// the pod has just come to its end.
+    pub fn observe_phase(&mut self, pod: &Pod) -> bool {
+        if pod.phase.is_over() {
+            let was_over = self.is_over;
+            self.is_over = true;
+            return !was_over;
+        }
+        // A run that began after the stop shows that the pod lives on.
+        if let Some(Stop {
+            reach: Reach::StartedBy(time),
+            ..
+        }) = self.stop()
+            && pod.last_start() > Some(time)
+        {
+            self.stop = None;
+        }
+        false
+    }
+
+    /// Reports how the pod ended, once in its life.
+    pub fn report_outcome(
+        &mut self,
+        pod: &Pod,
+        containers: &[ContainerRecord],
+        emit: &mut Emitter,
+    ) {
+        if self.outcome.is_some() {
+            return;
+        }
+        let outcome = match self.stop().map(|stop| stop.cause) {
+            Some(Cause::Deadline) => Outcome::Deadline,
+            Some(Cause::Node) => Outcome::Node,
+            Some(_) => Outcome::Evicted,
+            None if pod.phase == Phase::Succeeded => Outcome::Succeeded,
+            None if is_refused(pod) => Outcome::Rejected,
+            None if only_the_node_failed(containers) => Outcome::Node,
+            None => Outcome::Failed,
+        };
+        self.outcome = Some(outcome);
+        emit.pod(pod.last_exit(), Change::Ended { outcome });
+    }
+}
+
+/// Who the status says has stopped the pod.
+fn stop_cause(pod: &Pod, containers: &[ContainerRecord]) -> Option<Cause> {
+    let reason = pod.reason.as_deref();
+    let disruption = pod.disruption.as_deref();
+    match reason {
+        Some("DeadlineExceeded") => return Some(Cause::Deadline),
+        Some("Evicted" | "Preempting") => return Some(Cause::Evicted),
+        Some("Shutdown" | "NodeShutdown") => return Some(Cause::Node),
+        Some("NodeLost") if pod.phase.is_over() => return Some(Cause::Node),
+        // A virtual kubelet gives this reason on a plain deletion too.
+        Some("Terminated")
+            if pod.deletion.is_none() || disruption == Some("TerminationByKubelet") =>
+        {
+            return Some(Cause::Node);
+        }
+        _ => {}
+    }
+    if pod.stop_message == Some(StopMessage::NodeShutdown) || disruption == Some("DeletionByPodGC")
+    {
+        return Some(Cause::Node);
+    }
+    if disruption == Some("TerminationByKubelet") {
+        return Some(Cause::Evicted);
+    }
+    if pod.phase != Phase::Failed || pod.deletion.is_some() {
+        return None;
+    }
+    // A kubelet that restarts admits its pods anew, and can refuse one that was running.
+    let was_running = || {
+        pod.last_start().is_some()
+            || containers
+                .iter()
+                .any(|container| container.runs.has_started())
+    };
+    // Before Kubernetes 1.26 the garbage collector fails a lost node's pods and gives no reason.
+    let mut regular = pod.of_kind(ContainerKind::Regular).peekable();
+    let failed_while_running = regular.peek().is_some() && regular.all(|c| c.state.is_running());
+    ((is_refused(pod) && was_running()) || failed_while_running).then_some(Cause::Node)
+}
+
+/// Admission has many reasons (`OutOfcpu`, `NodeAffinity`, …), and little else gives one. Some
+/// virtual kubelets copy a container's.
+fn is_refused(pod: &Pod) -> bool {
+    let reason = pod.reason.as_deref();
+    reason.is_some_and(|reason| !matches!(reason, "Error" | "Failed" | "OOMKilled"))
+}
+
+fn only_the_node_failed(containers: &[ContainerRecord]) -> bool {
+    let causes = || {
+        containers
+            .iter()
+            .filter_map(|c| c.runs.ledger().latest()?.cause())
+    };
+    causes().any(|cause| cause == Cause::Node) && !causes().any(Cause::is_unexpected)
+}
+
+fn reach(pod: &Pod, containers: &[ContainerRecord]) -> Reach {
+    if pod.phase.is_over() {
+        return Reach::LastRuns;
+    }
+    // A restart that is new in this version may have come after the stop. A first run cannot have.
+    let known = containers
+        .iter()
+        .filter_map(|c| c.runs.ledger().latest()?.identity.time);
+    let first_runs = pod
+        .containers
+        .iter()
+        .filter(|container| container.restart_count == 0);
+    let starts = known.chain(first_runs.filter_map(|container| container.state.started()));
+    Reach::StartedBy(starts.max().unwrap_or(Time::MIN))
+}
+
+/// Since when the containers that sidecars serve have ended for good.
+pub fn work_over(pod: &Pod) -> Option<Since> {
+    let regular = || pod.of_kind(ContainerKind::Regular);
+    if regular().all(|container| pod.is_done(container)) {
+        return Some(Since(
+            regular()
+                .filter_map(|container| container.last_exit())
+                .max(),
+        ));
+    }
+    let failed_init = pod
+        .of_kind(ContainerKind::Init)
+        .filter(|container| pod.is_done(container))
+        .filter_map(|container| container.state.terminated())
+        .find(|exit| exit.code != Some(0));
+    match failed_init {
+        Some(exit) => Some(Since(exit.finished)),
+        None => pod.phase.is_over().then_some(Since(None)),
+    }
+}

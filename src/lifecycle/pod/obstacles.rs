@@ -1,0 +1,126 @@
+//! What keeps a container, or a whole pod, from starting. The kubelet mentions an obstacle only
+//! now and then, so each stands until something shows that it is gone.
+
+use serde::{Deserialize, Serialize};
+
+use crate::lifecycle::{ImageProblem, PullFailure, SetupStep, Time};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Obstacle {
+    Image(Option<ImageProblem>),
+    Config,
+}
+
+impl Obstacle {
+    pub fn of_waiting(reason: &str) -> Option<Self> {
+        match reason {
+            "InvalidImageName" => Some(Self::Image(Some(ImageProblem::InvalidName))),
+            "ErrImageNeverPull" => Some(Self::Image(Some(ImageProblem::NeverPull))),
+            "ErrImagePull"
+            | "ImagePullBackOff"
+            | "ImageInspectError"
+            | "RegistryUnavailable"
+            | "SignatureValidationFailed" => Some(Self::Image(None)),
+            "CreateContainerConfigError"
+            | "CreateContainerError"
+            | "PreCreateHookError"
+            | "PreStartHookError" => Some(Self::Config),
+            _ => None,
+        }
+    }
+}
+
+/// What is known of one container since it last ran.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct ContainerObstacles {
+    from_status: Option<Obstacle>,
+    pull_failure: Option<PullFailure>,
+    /// When Events last told of each.
+    pull_failed: Option<Time>,
+    creation_failed: Option<Time>,
+}
+
+impl ContainerObstacles {
+    pub fn observe(&mut self, waiting_reason: &str, pull_failure: Option<PullFailure>) {
+        self.pull_failure = pull_failure.or(self.pull_failure);
+        // The kubelet alternates an obstacle's own reason with `CrashLoopBackOff`.
+        let still_stands =
+            waiting_reason == "CrashLoopBackOff" || self.from_status == Some(Obstacle::Config);
+        match Obstacle::of_waiting(waiting_reason) {
+            None if still_stands => {}
+            shown => self.from_status = shown,
+        }
+    }
+
+    pub fn note_pull_failure(&mut self, failure: PullFailure, time: Time) {
+        if self.pull_failed <= Some(time) {
+            self.pull_failed = Some(time);
+            self.pull_failure = Some(failure);
+        }
+    }
+
+    pub fn note_creation_failure(&mut self, time: Time) {
+        self.creation_failed = self.creation_failed.max(Some(time));
+    }
+
+    /// `backing_off_since` is the last exit of a container that is in `CrashLoopBackOff`. If that
+    /// is all that its status has shown, then Events that came later tell what is in its way.
+    pub fn current(&self, backing_off_since: Option<Time>) -> Option<Obstacle> {
+        let from_events = || {
+            // A run that fails to start has an Event too, at the moment of its exit.
+            let after_exit = Some(backing_off_since?.plus_seconds(2));
+            if self.pull_failed > after_exit.max(self.creation_failed) {
+                Some(Obstacle::Image(None))
+            } else {
+                (self.creation_failed > after_exit).then_some(Obstacle::Config)
+            }
+        };
+        Some(match self.from_status.or_else(from_events)? {
+            Obstacle::Image(None) => Obstacle::Image(self.pull_failure.map(ImageProblem::Pull)),
+            other => other,
+        })
+    }
+}
+
+/// What Events say about a pod's volumes and sandbox. Its status says nothing about either.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Setup {
+    failure: Option<SetupFailure>,
+    /// When the pod was last known to be past both.
+    got_further: Option<Time>,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct SetupFailure {
+    pub step: SetupStep,
+    pub first: Time,
+    pub last: Time,
+}
+
+impl Setup {
+    pub fn note_failure(&mut self, new: SetupFailure) {
+        self.failure = Some(match self.failure() {
+            Some(known) if known.step == new.step => SetupFailure {
+                step: new.step,
+                first: known.first.min(new.first),
+                last: known.last.max(new.last),
+            },
+            Some(known) if known.last > new.last => known,
+            _ => new,
+        });
+    }
+
+    pub fn note_progress(&mut self, time: Option<Time>) {
+        self.got_further = self.got_further.max(time);
+    }
+
+    /// The failure that still stands.
+    pub fn failure(&self) -> Option<SetupFailure> {
+        let failure = self.failure?;
+        let first = self
+            .got_further
+            .map_or(failure.first, |time| time.max(failure.first));
+        (Some(failure.last) > self.got_further).then_some(SetupFailure { first, ..failure })
+    }
+}

@@ -1,0 +1,347 @@
+//! The runs of one container. [`plan`] reads a status, and [`Runs`] carries the plan out: it
+//! writes the ledger, gives each exit its cause, and reports it.
+
+pub mod cause;
+pub mod container_id;
+mod hindsight;
+pub mod ledger;
+pub mod plan;
+pub mod shown;
+mod streak;
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::lifecycle::events::message::Kill;
+use crate::lifecycle::tracker::store::Pools;
+use crate::lifecycle::transition::Emitter;
+use crate::lifecycle::{
+    Cause, Change, Container, ContainerId, ContainerInfo, Exit, Pod, Terminated, Time,
+};
+use cause::{Circumstances, Evidence, ProbeKill, classify};
+use ledger::{End, Ledger, RunState};
+use plan::{Position, Step};
+use shown::{ShownRun, StatusSlot};
+use streak::Streak;
+
+/// There is one for every container of the cluster, so it is kept small.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Runs {
+    /// The image is that of the running run or, if none runs, of the next one.
+    pub info: Arc<ContainerInfo>,
+    pub first_start: Option<Time>,
+    ledger: Ledger,
+    running_id: Option<ContainerId>,
+    /// `None` until the container has been in trouble.
+    troubles: Option<Box<Troubles>>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+struct Troubles {
+    last_error_code: Option<i32>,
+    /// A `Killing` Event whose exit is still to be seen.
+    pending_kill: Option<(Kill, Time)>,
+    streak: Streak,
+}
+
+/// One container in one version of its pod.
+#[derive(Clone, Copy)]
+pub struct Scene<'a> {
+    pub pod: &'a Pod,
+    pub status: &'a Container,
+    pub circumstances: &'a Circumstances,
+    /// The version shows a change to a known pod as it happened.
+    pub is_fresh: bool,
+}
+
+impl Runs {
+    pub fn new(container: &Container, pools: &mut Pools) -> Self {
+        Self {
+            info: pools.container(container),
+            first_start: None,
+            ledger: Ledger::default(),
+            running_id: None,
+            troubles: None,
+        }
+    }
+
+    pub fn ledger(&self) -> &Ledger {
+        &self.ledger
+    }
+
+    pub fn has_started(&self) -> bool {
+        let mut runs = self.ledger.runs().iter();
+        self.first_start.is_some() || runs.any(|run| run.cause() != Some(Cause::StartError))
+    }
+
+    pub fn crash_streak(&self, now: Time) -> Option<u32> {
+        self.troubles.as_ref()?.streak.length(now)
+    }
+
+    /// Counts what a status shows. Returns whether a run ended.
+    pub fn observe(&mut self, scene: Scene, pools: &mut Pools, emit: &mut Emitter) -> bool {
+        let steps = plan::plan(&self.ledger, scene.status, scene.pod.phase);
+        for step in &steps {
+            self.apply(*step, scene, pools, emit);
+        }
+        if !self.ledger.is_running() {
+            if scene.status.state.terminated().is_none() {
+                self.follow_image(scene.status, pools);
+            }
+        } else if scene.circumstances.sandbox_down {
+            self.ledger
+                .set_latest_state(RunState::Running { sandbox_died: true });
+        }
+        if scene.pod.is_done(scene.status) {
+            self.end_streak();
+        }
+        steps
+            .iter()
+            .any(|step| matches!(step, Step::Lose(_) | Step::Exit(..) | Step::FailToStart(..)))
+    }
+
+    /// The pod is gone, so a run that was still running ended with no code.
+    pub fn lose_with_pod(&mut self, circumstances: &Circumstances, emit: &mut Emitter) {
+        if self.ledger.is_running() {
+            let evidence = self.take_evidence(None, Position::Last);
+            let exit = self.close(None, evidence, circumstances, emit);
+            emit.container(Some(&self.info), None, Change::Exited(exit));
+        }
+    }
+
+    fn apply(&mut self, step: Step, scene: Scene, pools: &mut Pools, emit: &mut Emitter) {
+        match step {
+            Step::Miss { runs, before } => {
+                let includes_first_run = self.ledger.runs().is_empty();
+                let restarts = if includes_first_run { runs - 1 } else { runs };
+                self.troubles.get_or_insert_default().streak.miss(runs);
+                let change = Change::Missed { runs, restarts };
+                emit.container(Some(&self.info), before.identity.time, change);
+            }
+            Step::Start(run) => {
+                let restart = self.open(run, scene.status, pools);
+                self.note_start(run, scene, emit.arrival.time);
+                let id = self.running_id.clone();
+                emit.container(
+                    Some(&self.info),
+                    run.started,
+                    Change::Started { id, restart },
+                );
+            }
+            Step::FailToStart(run, failure) => {
+                let failed_restart = self.open(run, scene.status, pools);
+                let exit = self.end(Some(failure), Position::Last, scene, emit);
+                let exit = Exit {
+                    failed_restart,
+                    ..exit
+                };
+                emit.container(Some(&self.info), failure.finished, Change::Exited(exit));
+            }
+            Step::Exit(terminated, position) => {
+                let exit = self.end(Some(terminated), position, scene, emit);
+                if exit.seconds.is_none() {
+                    emit.pod(None, Change::SampleDropped);
+                }
+                emit.container(Some(&self.info), terminated.finished, Change::Exited(exit));
+            }
+            Step::Lose(position) => {
+                let exit = self.end(None, position, scene, emit);
+                // A run that only history shows did not end just now.
+                let is_old = emit.arrival.is_baseline;
+                let happened = is_old.then(|| scene.pod.newest_node_time().or(scene.pod.created));
+                emit.container(Some(&self.info), happened.flatten(), Change::Exited(exit));
+            }
+            Step::CorrectToOom(run, terminated) => {
+                self.ledger.note_oom_counted(run.identity);
+                let id = run.id.map(ContainerId::new);
+                let exit = describe(Some(terminated), id, Cause::Oom, run.identity.number);
+                emit.container(
+                    Some(&self.info),
+                    terminated.finished,
+                    Change::OomKilled(exit),
+                );
+            }
+            Step::AccountUpTo(restart_count) => self.ledger.account_up_to(restart_count),
+        }
+    }
+
+    /// Enters a new run in the ledger. Returns whether it is a restart.
+    fn open(&mut self, run: ShownRun, status: &Container, pools: &mut Pools) -> bool {
+        let follows_unseen_runs = self
+            .troubles
+            .as_ref()
+            .is_some_and(|t| t.streak.has_unseen_runs());
+        let is_restart = follows_unseen_runs || !self.ledger.runs().is_empty();
+        if run.slot == StatusSlot::State {
+            self.follow_image(status, pools);
+        }
+        self.ledger.begin(run.identity);
+        self.running_id = run.id.map(ContainerId::new);
+        is_restart
+    }
+
+    fn note_start(&mut self, run: ShownRun, scene: Scene, now: Time) {
+        self.first_start = self.first_start.or(run.started);
+        if let Some(troubles) = &mut self.troubles {
+            // The node's clock may be off, so ours is used where it saw the start.
+            let since = match run.started {
+                Some(started) if !scene.is_fresh => started.min(now),
+                _ => now,
+            };
+            troubles.streak.start(since);
+        }
+    }
+
+    /// Closes the running run, and enters its exit in the crash streak.
+    fn end(
+        &mut self,
+        terminated: Option<&Terminated>,
+        position: Position,
+        scene: Scene,
+        emit: &Emitter,
+    ) -> Exit {
+        let waiting = scene.status.state.waiting_reason();
+        let evidence = Evidence {
+            hook_failed: waiting.is_some_and(|reason| reason == "PostStartHookError"),
+            ..self.take_evidence(terminated, position)
+        };
+        let mut exit = self.close(terminated, evidence, scene.circumstances, emit);
+
+        let is_restarted = scene
+            .status
+            .restarts_after(exit.code, scene.pod.restart_policy)
+            && (position == Position::Followed || !scene.pod.phase.is_over());
+        if exit.cause.is_unexpected() || (exit.cause == Cause::Completed && is_restarted) {
+            let streak = &mut self.troubles.get_or_insert_default().streak;
+            exit.streak = Some(streak.crash(exit.seconds));
+        } else if exit.cause == Cause::Unknown && is_restarted {
+            self.troubles.get_or_insert_default().streak.miss(1);
+        } else if let Some(troubles) = &mut self.troubles {
+            troubles.streak.interrupt(emit.arrival.time);
+        }
+        exit
+    }
+
+    /// Gathers what is known of the running run, and uses up a `Killing` Event that fell in it.
+    fn take_evidence(&mut self, terminated: Option<&Terminated>, position: Position) -> Evidence {
+        let latest = self.ledger.latest().copied();
+        let started = latest.and_then(|run| run.identity.time);
+        let came_before_the_end = |time: Time| match terminated.and_then(|exit| exit.finished) {
+            Some(finished) => time <= finished.plus_seconds(1),
+            // With no end to go by, the kill may as well be that of a later run.
+            None => position == Position::Last,
+        };
+        let pending = self.troubles.as_mut().and_then(|troubles| {
+            troubles
+                .pending_kill
+                .take_if(|(_, time)| came_before_the_end(*time))
+        });
+        let fell_in_this_run = pending.is_some_and(|(_, time)| Some(time) >= started);
+
+        let last_end = self.ledger.runs().iter().rev().find_map(|run| run.end());
+        let earlier_probe_kill = match (last_end, pending) {
+            (
+                Some(End {
+                    cause: Cause::Probe,
+                    detail,
+                    code,
+                    ..
+                }),
+                _,
+            ) => Some(ProbeKill {
+                probe: detail,
+                code,
+            }),
+            (None, Some((Kill::Probe(probe), _))) => Some(ProbeKill {
+                probe: Some(probe),
+                code: None,
+            }),
+            _ => None,
+        };
+        Evidence {
+            kind: self.info.kind,
+            started,
+            position,
+            hook_failed: false,
+            sandbox_died: latest
+                .is_some_and(|run| matches!(run.state, RunState::Running { sandbox_died: true })),
+            kill: pending.filter(|_| fell_in_this_run).map(|(kill, _)| kill),
+            last_error_code: self
+                .troubles
+                .as_ref()
+                .and_then(|troubles| troubles.last_error_code),
+            earlier_probe_kill,
+        }
+    }
+
+    fn close(
+        &mut self,
+        terminated: Option<&Terminated>,
+        evidence: Evidence,
+        circumstances: &Circumstances,
+        emit: &Emitter,
+    ) -> Exit {
+        let (cause, detail) = classify(terminated, evidence, circumstances);
+        let number = self.ledger.accounted().unwrap_or(0);
+        let exit = Exit {
+            detail,
+            ..describe(terminated, self.running_id.take(), cause, number)
+        };
+        if cause == Cause::Error {
+            self.troubles.get_or_insert_default().last_error_code = exit.code;
+        }
+        // An exit from before the baseline is not ours to count, whatever it turns out to be.
+        let oom_counted = cause == Cause::Oom || emit.arrival.is_baseline;
+        self.ledger.set_latest_state(match terminated {
+            None => RunState::Lost { cause, oom_counted },
+            Some(_) => RunState::Ended(End {
+                code: exit.code,
+                finished: exit.finished,
+                cause,
+                detail,
+                oom_counted,
+            }),
+        });
+        exit
+    }
+
+    fn end_streak(&mut self) {
+        if let Some(troubles) = &mut self.troubles {
+            troubles.streak = Streak::default();
+        }
+    }
+
+    /// The spec names the image of the next run, not of the one that is being replaced.
+    fn follow_image(&mut self, status: &Container, pools: &mut Pools) {
+        if self.info.image != status.image {
+            self.info = pools.container(status);
+        }
+    }
+}
+
+fn describe(
+    terminated: Option<&Terminated>,
+    id: Option<ContainerId>,
+    cause: Cause,
+    restart_count: i32,
+) -> Exit {
+    let terminated = terminated.cloned().unwrap_or_default();
+    let seconds = if terminated.never_started() {
+        None
+    } else {
+        Time::duration(terminated.started, terminated.finished)
+    };
+    Exit {
+        id,
+        code: terminated.code,
+        reason: terminated.reason,
+        cause,
+        detail: None,
+        streak: None,
+        seconds,
+        finished: terminated.finished,
+        restart_count,
+        failed_restart: false,
+    }
+}

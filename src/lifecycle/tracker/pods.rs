@@ -1,0 +1,221 @@
+//! The tracker's main path: a pod appears, changes and goes.
+
+use std::sync::Arc;
+
+use super::{Tracker, store};
+use crate::lifecycle::naming::owners::{Version, resource_of};
+use crate::lifecycle::pod::record::Departure;
+use crate::lifecycle::transition::{Arrival, Emitter};
+use crate::lifecycle::{
+    Change, Pod, PodInfo, Record, Resource, Sighting, Text, Time, Workload, fingerprint,
+};
+
+impl Tracker {
+    pub(super) fn on_pod(&mut self, now: Time, pod: Box<Pod>, deleted: bool, sighting: Sighting) {
+        let uid = fingerprint(&pod.uid);
+        if self.gone.get(uid).is_some() && sighting != Sighting::Listed {
+            return;
+        }
+        // Only a list can bring a pod back, as after a restore of etcd, and its past was counted.
+        let is_back = self.gone.remove(uid).is_some();
+        let was_unreadable = self.unread.remove(&uid);
+        let arrival = Arrival {
+            time: now,
+            sighting,
+            is_baseline: is_back
+                || was_unreadable
+                || self.watches.in_baseline(Resource::Pods, &pod.namespace),
+        };
+        let Some(version) = self.owners.queue(Version {
+            pod,
+            deleted,
+            arrival,
+        }) else {
+            return;
+        };
+        if self.must_wait_for_owner(&version.pod) {
+            let released = self.owners.hold(version);
+            self.apply_all(released);
+        } else {
+            self.apply(version);
+        }
+    }
+
+    pub(super) fn on_unreadable(&mut self, now: Time, namespace: &str, uid: &Text, deleted: bool) {
+        let is_baseline = self.watches.in_baseline(Resource::Pods, namespace);
+        match self.store.get(uid).map(Arc::unwrap_or_clone) {
+            Some(record) if deleted => self.delete(
+                record,
+                Arrival {
+                    is_baseline,
+                    ..Arrival::inferred(now)
+                },
+            ),
+            Some(mut record) => {
+                record.epoch = self.watches.epoch;
+                self.store.put(record);
+            }
+            None if deleted => {
+                self.unread.remove(&fingerprint(uid));
+            }
+            None if is_baseline => {
+                self.unread.insert(fingerprint(uid));
+            }
+            None => {}
+        }
+    }
+
+    /// A list that began at `epoch` is complete, so the pods that it did not show are gone.
+    pub(super) fn delete_unlisted(&mut self, now: Time, scope: &str, epoch: u32) {
+        let is_baseline = self.watches.in_baseline(Resource::Pods, scope);
+        let unlisted = self.store.select(|record| {
+            let is_in_scope = scope.is_empty() || record.info.namespace() == scope;
+            record.epoch < epoch && record.mirror_gone.is_none() && is_in_scope
+        });
+        for record in unlisted {
+            self.delete(
+                Arc::unwrap_or_clone(record),
+                Arrival {
+                    is_baseline,
+                    ..Arrival::inferred(now)
+                },
+            );
+        }
+    }
+
+    pub(super) fn apply_all(&mut self, versions: Vec<Version>) {
+        for version in versions {
+            self.apply(version);
+        }
+    }
+
+    fn must_wait_for_owner(&self, pod: &Pod) -> bool {
+        let Some(owner) = &pod.owner else {
+            return false;
+        };
+        self.options.resolve_owners
+            && resource_of(owner)
+                .is_some_and(|resource| !self.watches.is_down(resource, &pod.namespace))
+            && self.owners.controller_of(owner).is_none()
+            && self.store.get(&pod.uid).is_none()
+    }
+
+    fn apply(
+        &mut self,
+        Version {
+            pod,
+            deleted,
+            arrival,
+        }: Version,
+    ) {
+        let key = store::key(
+            &pod.uid,
+            pod.static_hash.as_deref(),
+            &pod.namespace,
+            &pod.name,
+        );
+        let known = self.store.get(&key);
+        // A list is believed even with lower versions, which follow a restore of etcd.
+        let is_stale = arrival.sighting != Sighting::Listed
+            && pod.version.is_some()
+            && known
+                .as_ref()
+                .is_some_and(|record| pod.version < record.version);
+        if is_stale && !deleted {
+            return;
+        }
+        let mut record = match known.map(Arc::unwrap_or_clone) {
+            Some(record) if record.has_new_mirror(&pod) => {
+                self.take_new_mirror(record, &pod, arrival)
+            }
+            Some(record) => record,
+            None => self.admit(&pod, arrival),
+        };
+        self.follow_node(&mut record, &pod);
+        record.version = pod.version;
+        record.epoch = self.watches.epoch;
+        record.add_containers(&pod, &mut self.pools);
+        if !is_stale {
+            let mut emit = Emitter::new(&record.info, arrival, &mut self.out);
+            record.observe(&pod, &mut self.api_clock, &mut self.pools, &mut emit);
+        }
+        if deleted {
+            self.delete(record, arrival);
+        } else {
+            self.store.put(record);
+        }
+    }
+
+    /// Makes the record of a new pod, which takes the place of any older one of its name.
+    fn admit(&mut self, pod: &Pod, arrival: Arrival) -> Record {
+        if let Some(old) = self.store.named(&pod.namespace, &pod.name)
+            && old.created <= pod.created
+        {
+            let old = Arc::unwrap_or_clone(old);
+            if old.info.static_hash.is_some() {
+                self.end_static_pod(old, Departure::Replaced, arrival.as_late());
+            } else {
+                self.delete(old, arrival.as_late());
+            }
+        }
+        let labels = self.options.pod_labels.iter();
+        let info = PodInfo {
+            uid: pod.uid.as_str().into(),
+            name: pod.name.as_str().into(),
+            static_hash: pod.static_hash.clone().map(Arc::new),
+            node: pod.node.clone().map(|node| self.pools.texts.share(node)),
+            labels: labels
+                .map(|key| pod.label(key).unwrap_or_default().into())
+                .collect(),
+            workload: self.workload_of(pod),
+        };
+        let mut record = Record::new(Arc::new(info), pod);
+        record.add_containers(pod, &mut self.pools);
+        self.workloads.families.add(&record);
+        self.report_created(&record, pod, arrival);
+        self.events.arrive(&mut record, &mut self.out);
+        record
+    }
+
+    pub(super) fn workload_of(&mut self, pod: &Pod) -> Arc<Workload> {
+        let owner = pod.owner.as_ref();
+        let controller = owner
+            .and_then(|owner| self.owners.controller_of(owner))
+            .flatten();
+        let workload = Workload::of(pod, &self.options.workload_labels, controller);
+        self.pools.workloads.share(workload)
+    }
+
+    fn follow_node(&mut self, record: &mut Record, pod: &Pod) {
+        if record.info.node.as_deref() != pod.node.as_ref() {
+            let node = pod.node.clone().map(|node| self.pools.texts.share(node));
+            Arc::make_mut(&mut record.info).node = node;
+        }
+    }
+
+    fn delete(&mut self, mut record: Record, arrival: Arrival) {
+        if record.info.static_hash.is_some() {
+            self.lose_mirror(record, arrival);
+            return;
+        }
+        let mut emit = Emitter::new(&record.info, arrival, &mut self.out);
+        record.end_runs(Departure::Removed, &mut emit);
+        self.report_deleted(&record, arrival);
+        self.forget(record);
+    }
+
+    pub(super) fn report_created(&mut self, record: &Record, pod: &Pod, arrival: Arrival) {
+        Emitter::new(&record.info, arrival, &mut self.out).pod(pod.created, Change::Created);
+    }
+
+    pub(super) fn report_deleted(&mut self, record: &Record, arrival: Arrival) {
+        record.report_deleted(&mut Emitter::new(&record.info, arrival, &mut self.out));
+        self.gone.insert(fingerprint(&*record.info.uid), ());
+    }
+
+    pub(super) fn forget(&mut self, record: Record) {
+        self.events.depart(&record);
+        self.workloads.families.remove(&record);
+        self.store.remove(record);
+    }
+}

@@ -1,0 +1,112 @@
+//! How Jobs end, and the workloads whose latest Job failed.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::families::{Families, FamilyKey};
+use crate::lifecycle::{
+    ControllerEvent, JobOutcome, PodInfo, Recent, Text, Time, cronjob_of, fingerprint,
+};
+
+const REMEMBERED: usize = 10_000;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct FailedJob {
+    /// Stands in for the Job's pods.
+    pub subject: Arc<PodInfo>,
+    pub job: Text,
+    pub outcome: JobOutcome,
+    pub time: Time,
+    family: FamilyKey,
+    /// It is one run of a CronJob, whose next run is no sign that anything was fixed.
+    is_scheduled: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Jobs {
+    /// By workload, as is `succeeded`.
+    failed: HashMap<u64, FailedJob>,
+    succeeded: Recent<Time>,
+    /// The Jobs whose end was counted, since its Event can come again.
+    ended: Recent<()>,
+}
+
+impl Default for Jobs {
+    fn default() -> Self {
+        Self {
+            failed: HashMap::new(),
+            succeeded: Recent::new(REMEMBERED),
+            ended: Recent::new(REMEMBERED),
+        }
+    }
+}
+
+impl Jobs {
+    /// Notes a Job's end, in any order of time. Returns whether it is news.
+    pub fn end(
+        &mut self,
+        event: &ControllerEvent,
+        outcome: JobOutcome,
+        subject: Arc<PodInfo>,
+        time: Time,
+    ) -> bool {
+        let job = &event.controller;
+        let identity = fingerprint((&event.namespace, &job.name, &job.uid));
+        if self.ended.get(identity).is_some() {
+            return false;
+        }
+        self.ended.insert(identity, ());
+
+        let named = &subject.workload;
+        let workload = fingerprint((&named.namespace, &named.kind, &named.name));
+        let last_success = self.succeeded.get(workload).copied();
+        let last_failure = self.failed.get(&workload).map(|failed| failed.time);
+        if Some(time) < last_success.max(last_failure) {
+            return true;
+        }
+        if outcome == JobOutcome::Succeeded {
+            self.succeeded.insert(workload, time);
+            self.failed.remove(&workload);
+        } else {
+            let failed = FailedJob {
+                subject,
+                job: job.name.clone(),
+                outcome,
+                time,
+                family: FamilyKey::of_event(event),
+                is_scheduled: cronjob_of(job, event.last).is_some(),
+            };
+            self.failed.insert(workload, failed);
+        }
+        true
+    }
+
+    pub fn failed<'a>(
+        &'a self,
+        families: &'a Families,
+        horizon: Time,
+    ) -> impl Iterator<Item = &'a FailedJob> {
+        self.failed
+            .values()
+            .filter(move |failed| failed.stands(families, horizon))
+    }
+
+    pub fn sweep(&mut self, families: &Families, horizon: Time) {
+        self.failed
+            .retain(|_, failed| failed.stands(families, horizon));
+    }
+}
+
+impl FailedJob {
+    /// We do not watch Jobs, so their pods must tell whether this one is still there, and whether
+    /// it has been made anew under the same name.
+    fn stands(&self, families: &Families, horizon: Time) -> bool {
+        let newest_pod = families
+            .get(self.family)
+            .and_then(|family| family.newest_created);
+        let was_made_anew = !self.is_scheduled && newest_pod > Some(self.time);
+        !was_made_anew && (self.time > horizon || families.has_pods(self.family))
+    }
+}

@@ -1,0 +1,110 @@
+//! The latest failed exit of each container of a workload, for each cause.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::lifecycle::{
+    Cause, Change, ContainerInfo, Exit, ExitDetail, PodInfo, Time, Transition, fingerprint,
+};
+
+/// Past this many, the older half is forgotten.
+const MOST: usize = 100_000;
+/// An exit that is reported live, yet is dated this long ago, shows a wrong clock on its node.
+const LONGEST_REPORTING_SECONDS: i64 = 300;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct LastFailure {
+    pub pod: Arc<PodInfo>,
+    pub container: Arc<ContainerInfo>,
+    pub cause: Cause,
+    pub code: Option<i32>,
+    pub detail: Option<ExitDetail>,
+    pub time: Time,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct LastFailures(HashMap<u64, LastFailure>);
+
+impl LastFailures {
+    pub fn note(&mut self, transition: &Transition, now: Time) {
+        let Some(container) = &transition.container else {
+            return;
+        };
+        let exit = match &transition.change {
+            Change::Exited(exit) | Change::OomKilled(exit) => exit,
+            Change::Explained { exit, was } => {
+                self.withdraw(&transition.pod, container, *was, exit);
+                exit
+            }
+            _ => return,
+        };
+        if !exit.is_failure() {
+            return;
+        }
+        let failure = LastFailure {
+            pod: transition.pod.clone(),
+            container: container.clone(),
+            cause: exit.cause,
+            code: exit.code,
+            detail: exit.detail,
+            time: time_of(exit, transition.time).min(now),
+        };
+        let key = key(&failure.pod, container, failure.cause);
+        // A tie goes by the pod's name, so that every replica names the same pod.
+        let is_latest = |known: &LastFailure| {
+            (failure.time, &failure.pod.name) >= (known.time, &known.pod.name)
+        };
+        if self.0.get(&key).is_none_or(is_latest) {
+            self.0.insert(key, failure);
+        }
+        if self.0.len() > MOST {
+            let mut times: Vec<_> = self.0.values().map(|failure| failure.time).collect();
+            let (_, median, _) = times.select_nth_unstable(MOST / 2);
+            self.sweep(*median);
+        }
+    }
+
+    pub fn after(&self, horizon: Time) -> impl Iterator<Item = &LastFailure> {
+        self.0
+            .values()
+            .filter(move |failure| failure.time > horizon)
+    }
+
+    pub fn sweep(&mut self, horizon: Time) {
+        self.0.retain(|_, failure| failure.time > horizon);
+    }
+
+    /// Takes back an exit that turns out to have had another cause.
+    fn withdraw(&mut self, pod: &PodInfo, container: &ContainerInfo, was: Cause, exit: &Exit) {
+        let key = key(pod, container, was);
+        let is_that_exit = |known: &LastFailure| {
+            known.pod.uid == pod.uid && known.code == exit.code && Some(known.time) <= exit.finished
+        };
+        if self.0.get(&key).is_some_and(is_that_exit) {
+            self.0.remove(&key);
+        }
+    }
+}
+
+/// The node's own time, which every replica sees alike, unless that is plainly wrong.
+fn time_of(exit: &Exit, reported: Time) -> Time {
+    let earliest = reported.plus_seconds(-LONGEST_REPORTING_SECONDS);
+    exit.finished
+        .filter(|finished| *finished >= earliest)
+        .unwrap_or(reported)
+}
+
+fn key(pod: &PodInfo, container: &ContainerInfo, cause: Cause) -> u64 {
+    let workload = &pod.workload;
+    let labels = pod.labels.join("\n");
+    fingerprint((
+        &workload.namespace,
+        &workload.kind,
+        &workload.name,
+        labels,
+        &container.name,
+        cause.as_str(),
+    ))
+}

@@ -1,0 +1,112 @@
+//! What is known of a workload beside its pods, and so outlives them.
+
+mod blocked;
+mod families;
+mod jobs;
+mod last_failures;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+pub use blocked::Blocked;
+pub use families::{FamilyKey, split_template_hash};
+pub use jobs::FailedJob;
+pub use last_failures::LastFailure;
+
+use crate::lifecycle::transition::{Arrival, Emitter, Output};
+use crate::lifecycle::{Change, ControllerEvent, ControllerFact, PodInfo, Time};
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Workloads {
+    pub families: families::Families,
+    pub last_failures: last_failures::LastFailures,
+    blocks: blocked::Blocks,
+    jobs: jobs::Jobs,
+}
+
+impl Workloads {
+    /// `subject` stands in for the pods that the controller has, or would have.
+    pub fn observe(
+        &mut self,
+        event: &ControllerEvent,
+        subject: Arc<PodInfo>,
+        arrival: Arrival,
+        out: &mut Output,
+    ) {
+        let time = event
+            .last
+            .map_or(arrival.time, |last| last.min(arrival.time));
+        let family = FamilyKey::of_event(event);
+        let name = &event.controller.name;
+        let mut emit = Emitter::new(&subject, arrival, out);
+        match &event.fact {
+            ControllerFact::CreateFailed(reason) => {
+                let failure = Blocked {
+                    subject,
+                    controller: name.clone(),
+                    reason: *reason,
+                    since: event.first.map_or(time, |first| first.min(time)),
+                    last: time,
+                };
+                if self.blocks.fail(family, failure, &self.families, arrival) {
+                    let change = Change::CreationBlocked {
+                        controller: name.clone(),
+                        reason: *reason,
+                    };
+                    emit.pod(Some(time), change);
+                }
+            }
+            ControllerFact::CreatedPod => self.blocks.note_pod_created(family, time),
+            ControllerFact::ScaledToZero { replica_set } => {
+                self.blocks
+                    .note_wants_no_pods(&event.namespace, replica_set, time);
+            }
+            ControllerFact::JobEnded(outcome) => {
+                self.blocks.note_wants_no_pods(&event.namespace, name, time);
+                if self.jobs.end(event, *outcome, subject, time) {
+                    emit.pod(
+                        Some(time),
+                        Change::JobEnded {
+                            job: name.clone(),
+                            outcome: *outcome,
+                        },
+                    );
+                }
+            }
+        }
+    }
+
+    pub fn blocked(&self, now: Time) -> impl Iterator<Item = Blocked> {
+        self.blocks.standing(&self.families, now)
+    }
+
+    pub fn failed_jobs(
+        &self,
+        now: Time,
+        memory: Option<Duration>,
+    ) -> impl Iterator<Item = &FailedJob> {
+        self.jobs.failed(&self.families, horizon(now, memory))
+    }
+
+    pub fn last_failures(
+        &self,
+        now: Time,
+        memory: Option<Duration>,
+    ) -> impl Iterator<Item = &LastFailure> {
+        self.last_failures.after(horizon(now, memory))
+    }
+
+    /// Frees what the methods above would no longer give.
+    pub fn sweep(&mut self, now: Time, memory: Option<Duration>) {
+        self.blocks.sweep(now);
+        self.jobs.sweep(&self.families, horizon(now, memory));
+        self.last_failures.sweep(horizon(now, memory));
+    }
+}
+
+/// The time up to which failures are forgotten.
+fn horizon(now: Time, memory: Option<Duration>) -> Time {
+    memory.map_or(Time::MIN, |memory| now.minus(memory))
+}
