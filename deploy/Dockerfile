@@ -1,7 +1,7 @@
-# From the repository's root: docker build -f deploy/Dockerfile -t kube-lifecycle-exporter:0.1.0 .
+# From the repository's root: docker build -f deploy/Dockerfile -t kube-lifecycle-exporter:0.2.0 .
 
-# Both stages are Debian 12, so the binary runs on the C library that it was linked against.
-FROM docker.io/library/rust:1.95-slim-bookworm AS build
+# Both stages are Debian 13, so the binary runs on the C library that it was linked against.
+FROM docker.io/library/rust:1.95-slim-trixie AS build
 WORKDIR /build
 COPY Cargo.toml Cargo.lock ./
 COPY src src
@@ -9,7 +9,7 @@ COPY src src
 COPY benches benches
 RUN cargo build --release --locked
 
-FROM gcr.io/distroless/cc-debian12:nonroot
+FROM gcr.io/distroless/cc-debian13:nonroot
 COPY --from=build /build/target/release/kube-lifecycle-exporter /usr/local/bin/
 # Numeric, so that the kubelet can check runAsNonRoot.
 USER 65532:65532
