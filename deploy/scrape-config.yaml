@@ -26,3 +26,11 @@ scrape_configs:
       - source_labels: [__meta_kubernetes_pod_name]
         regex: .+-([0-9]+)
         target_label: exporter_replica
+    # With the chart's tls.secretName. Mount the Secret's ca.crt, and put in your Service's name.
+    # scheme: https
+    # tls_config:
+    #   ca_file: /etc/prometheus/kube-lifecycle-exporter/ca.crt
+    #   server_name: kube-lifecycle-exporter.monitoring.svc
+    # With the chart's authFilter.
+    # authorization:
+    #   credentials_file: /var/run/secrets/kubernetes.io/serviceaccount/token

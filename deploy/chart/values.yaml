@@ -21,6 +21,44 @@ emitEvents: false
 resolveOwners: false
 extraArgs: []
 
+# The exporter's state is in an emptyDir, which outlives its container and not its pod. With this
+# it is in a volume claim for each replica. To change it on an installed release, see the manual.
+persistence:
+  enabled: false
+  size: 1Gi
+  storageClass: "" # the cluster's default, or "-" for none
+  accessModes: [ReadWriteOnce]
+  annotations: {}
+
+# docs/security.md has an example for each of the next five.
+tls:
+  # A Secret with tls.crt and tls.key, and the ca.crt by which a monitor verifies them.
+  secretName: ""
+  # A Secret with ca.crt. Clients must then show a certificate from that authority.
+  clientCaSecretName: ""
+# Answer only bearer tokens whose owner may get /metrics. It adds the rights to check them.
+authFilter: false
+# More of --web.config.file, such as basic_auth_users.
+webConfig: {}
+disableStatusPage: false
+# For a proxy in extraContainers. The exporter then listens on 127.0.0.1:8080, and the Service,
+# the monitors and the probes use this port.
+proxy:
+  port: 0
+  scheme: https
+
+service:
+  type: ClusterIP
+  clusterIP: None
+  port: 8080
+  nodePort: 0
+  loadBalancerIP: ""
+  loadBalancerSourceRanges: []
+  ipFamilies: []
+  ipFamilyPolicy: ""
+  labels: {}
+  annotations: {}
+
 serviceMonitor:
   enabled: false
   # The exporter's --zero-hold follows from this, so set it however you scrape.
@@ -29,6 +67,17 @@ serviceMonitor:
   additionalLabels: {}
   relabelings: []
   metricRelabelings: []
+  sampleLimit: 0
+  # The scheme, the authority and Prometheus' own token follow from tls and authFilter. These add
+  # to them or replace them, in the operator's format.
+  tlsConfig: {}
+  authorization: {}
+  basicAuth: {}
+  bearerTokenFile: ""
+
+# In place of the ServiceMonitor. It takes the same keys, which default to serviceMonitor's.
+podMonitor:
+  enabled: false
 
 prometheusRule:
   enabled: false
@@ -52,6 +101,7 @@ prometheusRule:
 # ConfigMaps for Grafana's dashboard sidecar.
 dashboards:
   enabled: false
+  namespace: ""
   labels:
     grafana_dashboard: "1"
   annotations: {}
@@ -108,9 +158,17 @@ networkPolicy:
         - {port: 53, protocol: UDP}
         - {port: 53, protocol: TCP}
 
+env: []
+extraContainers: []
+extraVolumes: []
+extraVolumeMounts: []
+# More objects, as maps or as text. Each is run as a template.
+extraManifests: []
+
 nameOverride: ""
 fullnameOverride: ""
 namespaceOverride: ""
 customLabels: {}
+annotations: {}
 podLabels: {}
 podAnnotations: {}

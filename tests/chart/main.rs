@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod extras;
 mod helm;
 mod manifests;
 mod monitoring;
@@ -10,4 +11,7 @@ mod packaging;
 mod rbac;
 mod refusals;
 mod rules;
+mod serving;
+mod storage;
+mod upgrade;
 mod workload;

@@ -11,6 +11,7 @@ fn helm_lint_finds_nothing() {
         "",
         EVERYTHING,
         "{replicas: 2, namespaces: [a, b], emitEvents: true, resolveOwners: true}",
+        "{tls: {secretName: a}, authFilter: true, persistence: {enabled: true}}",
     ] {
         let values = temporary_file(values);
         let mut lint = tool("helm");

@@ -77,6 +77,22 @@ fn with_namespaces_there_is_a_role_in_each_and_nothing_cluster_wide() {
 }
 
 #[test]
+fn the_auth_filter_may_ask_for_reviews_even_with_namespaces() {
+    let objects = render("{authFilter: true, namespaces: [shop]}");
+    let (role, binding) = (
+        objects.one("ClusterRole"),
+        objects.one("ClusterRoleBinding"),
+    );
+    let expected = [
+        "authentication.k8s.io/tokenreviews: create",
+        "authorization.k8s.io/subjectaccessreviews: create",
+    ];
+    assert_eq!(rights(role), expected);
+    assert_eq!(binding["roleRef"]["name"], role["metadata"]["name"]);
+    assert_eq!(binding["subjects"], objects.one("RoleBinding")["subjects"]);
+}
+
+#[test]
 fn the_account_can_be_named_and_annotated() {
     let objects = render("serviceAccount: {name: watcher, annotations: {a: b}}");
     let metadata = &objects.one("ServiceAccount")["metadata"];
@@ -92,7 +108,9 @@ fn the_account_can_be_named_and_annotated() {
 
 #[test]
 fn the_account_and_its_rights_can_come_from_elsewhere() {
-    let objects = render("{rbac: {create: false}, serviceAccount: {create: false, name: mine}}");
+    let objects = render(
+        "{authFilter: true, rbac: {create: false}, serviceAccount: {create: false, name: mine}}",
+    );
     assert_eq!(objects.kinds(), ["Service", "StatefulSet"]);
     assert_eq!(objects.pod()["spec"]["serviceAccountName"], "mine");
 }

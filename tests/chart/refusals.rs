@@ -15,6 +15,9 @@ fn assert_refused(cases: &[(&str, &str)]) {
 fn the_schema_refuses_misspelt_keys() {
     assert_refused(&[
         ("replicaCount: 2", "replicaCount"),
+        ("tls: {enabled: true}", "'enabled'"),
+        ("webConfig: {rate_limit: {}}", "'rate_limit'"),
+        ("podMonitor: {intervall: 1m}", "'intervall'"),
         ("image: {name: a}", "'name'"),
         ("serviceMonitor: {enable: true}", "'enable'"),
         (
@@ -66,6 +69,39 @@ fn values_that_contradict_each_other_are_refused() {
             "serviceMonitor: {enabled: true, scrapeTimeout: 1m}",
             "cannot exceed",
         ),
+        (
+            "{serviceMonitor: {enabled: true}, podMonitor: {enabled: true}}",
+            "scraped twice",
+        ),
+        (
+            "{authFilter: true, webConfig: {basic_auth_users: {a: b}}}",
+            "not both",
+        ),
+        ("tls: {clientCaSecretName: a}", "set tls.secretName"),
+        ("proxy: {port: 8443}", "extraContainers"),
+        ("service: {nodePort: 30080}", "service.type"),
+    ]);
+}
+
+#[test]
+fn a_monitor_that_would_be_turned_away_is_refused() {
+    assert_refused(&[
+        (
+            "{serviceMonitor: {enabled: true}, tls: {secretName: a, clientCaSecretName: b}}",
+            "serviceMonitor.tlsConfig",
+        ),
+        (
+            "{serviceMonitor: {enabled: true}, webConfig: {basic_auth_users: {a: b}}}",
+            "serviceMonitor.basicAuth",
+        ),
+        (
+            "{podMonitor: {enabled: true}, authFilter: true}",
+            "podMonitor.authorization",
+        ),
+        (
+            "serviceMonitor: {enabled: true, bearerTokenFile: a, basicAuth: {username: {}}}",
+            "only one of",
+        ),
     ]);
 }
 
@@ -79,6 +115,9 @@ fn a_flag_that_a_value_owns_points_to_that_value() {
             "extraArgs: [--exclude-namespaces=a]",
             "set namespacesDenylist",
         ),
+        ("extraArgs: [--auth-filter]", "set authFilter"),
+        ("extraArgs: [--web.config.file=a]", "set tls or webConfig"),
+        ("extraArgs: [--storage.path=a]", "see persistence"),
         ("extraArgs: [--zero-hold=1s]", "serviceMonitor.interval"),
         ("extraArgs: ['--web.listen-address=:1']", "port 8080"),
     ]);

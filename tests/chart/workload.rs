@@ -76,13 +76,17 @@ fn the_binary_takes_every_flag_that_the_chart_gives() {
             "--exclude-namespaces=a,b --resolve-owners",
         ),
         (
+            "{authFilter: true, disableStatusPage: true, tls: {secretName: a}}",
+            "--web.config.file=/etc/kube-lifecycle-exporter/web-config/web.yaml --auth-filter --web.disable-status-page",
+        ),
+        (
             "extraArgs: [--log.level=debug, --max-series, '10']",
             "--log.level=debug --max-series 10",
         ),
     ];
     for (values, expected) in cases {
         let objects = render(values);
-        assert_eq!(objects.arguments()[2..].join(" "), expected);
+        assert_eq!(objects.arguments()[3..].join(" "), expected);
         // It gets as far as the missing kubeconfig, which it reads before it listens.
         let output = binary()
             .args(objects.arguments())
@@ -174,10 +178,7 @@ podAnnotations: {{note: 'a: b'}}
         );
         assert_eq!(labels.get("tier").is_some(), object == objects.pod());
     }
-    assert_eq!(
-        objects.pod()["metadata"]["annotations"],
-        json!({"note": "a: b"})
-    );
+    assert_eq!(objects.pod()["metadata"]["annotations"]["note"], "a: b");
     assert_eq!(objects.one("Service")["spec"]["selector"], selector);
     assert_eq!(
         objects.one("NetworkPolicy")["spec"]["podSelector"]["matchLabels"],
@@ -242,7 +243,11 @@ fn names_follow_the_release_and_the_overrides() {
 
 #[test]
 fn no_two_releases_share_an_object() {
-    for scope in ["", "namespaces: [shop]"] {
+    for scope in [
+        "",
+        "namespaces: [shop]",
+        "authFilter: true\ntls: {secretName: a}",
+    ] {
         let mut seen = BTreeSet::new();
         for (release, namespace) in [("one", "a"), ("two", "a"), ("one", "b")] {
             for object in render_release(release, namespace, &format!("{EVERYTHING}{scope}")).0 {

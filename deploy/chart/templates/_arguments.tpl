@@ -9,9 +9,14 @@
 {{- $seconds -}}
 {{- end -}}
 
+{{- define "kube-lifecycle-exporter.intervalSeconds" -}}
+{{- $monitor := include "kube-lifecycle-exporter.monitor" . | fromYaml -}}
+{{- include "kube-lifecycle-exporter.seconds" $monitor.interval -}}
+{{- end -}}
+
 {{/* Two intervals and a margin, so that every server sees the 0 even if one of its scrapes fails. */}}
 {{- define "kube-lifecycle-exporter.holdSeconds" -}}
-{{- include "kube-lifecycle-exporter.seconds" .Values.serviceMonitor.interval | mul 2 | add 5 -}}
+{{- include "kube-lifecycle-exporter.intervalSeconds" . | mul 2 | add 5 -}}
 {{- end -}}
 
 {{/*
@@ -19,7 +24,7 @@ The longest that a count takes to reach Prometheus: a scrape to start the hold, 
 after it. What one replica saw while the other was away is lost if it stops any sooner.
 */}}
 {{- define "kube-lifecycle-exporter.handoverSeconds" -}}
-{{- $interval := include "kube-lifecycle-exporter.seconds" .Values.serviceMonitor.interval -}}
+{{- $interval := include "kube-lifecycle-exporter.intervalSeconds" . -}}
 {{- add $interval (include "kube-lifecycle-exporter.holdSeconds" .) $interval -}}
 {{- end -}}
 
@@ -29,8 +34,12 @@ after it. What one replica saw while the other was away is lost if it stops any 
   "--exclude-namespaces" "set namespacesDenylist"
   "--emit-events" "set emitEvents, which also grants the rights"
   "--resolve-owners" "set resolveOwners, which also grants the rights"
+  "--auth-filter" "set authFilter, which also grants the rights"
+  "--web.config.file" "set tls or webConfig, which the probes and the monitors follow"
+  "--web.disable-status-page" "set disableStatusPage"
+  "--storage.path" "the chart sets it; see persistence"
   "--zero-hold" "it follows from serviceMonitor.interval"
-  "--web.listen-address" "the probes and the Service expect port 8080" -}}
+  "--web.listen-address" "the probes and the Service expect port 8080; behind a proxy, set proxy.port" -}}
 {{- range .Values.extraArgs -}}
 {{- $flag := splitList "=" . | first -}}
 {{- with get $owned $flag }}{{ printf "extraArgs cannot hold %s: %s" $flag . | fail }}{{ end -}}
@@ -38,8 +47,9 @@ after it. What one replica saw while the other was away is lost if it stops any 
 {{- if and .Values.namespaces .Values.namespacesDenylist -}}
 {{- fail "set namespaces or namespacesDenylist, not both" -}}
 {{- end -}}
-- --web.listen-address=:8080
+- --web.listen-address={{ include "kube-lifecycle-exporter.listenAddress" . }}
 - --zero-hold={{ include "kube-lifecycle-exporter.holdSeconds" . }}s
+- --storage.path=/var/lib/kube-lifecycle-exporter
 {{- with .Values.namespaces }}
 - --namespaces={{ join "," . }}
 {{- end }}
@@ -51,6 +61,15 @@ after it. What one replica saw while the other was away is lost if it stops any 
 {{- end }}
 {{- if .Values.resolveOwners }}
 - --resolve-owners
+{{- end }}
+{{- if include "kube-lifecycle-exporter.webConfig" . }}
+- --web.config.file=/etc/kube-lifecycle-exporter/web-config/web.yaml
+{{- end }}
+{{- if .Values.authFilter }}
+- --auth-filter
+{{- end }}
+{{- if .Values.disableStatusPage }}
+- --web.disable-status-page
 {{- end }}
 {{- with .Values.extraArgs }}
 {{ toYaml . }}

@@ -21,9 +21,18 @@
 
 {{- define "kube-lifecycle-exporter.image" -}}
 {{- with .Values.image -}}
-{{- with .registry }}{{ . }}/{{ end }}{{ .repository }}:{{ .tag | default $.Chart.AppVersion }}
+{{- with ($.Values.global).imageRegistry | default .registry }}{{ . }}/{{ end }}{{ .repository }}:{{ .tag | default $.Chart.AppVersion }}
 {{- with .digest }}@{{ . }}{{ end -}}
 {{- end -}}
+{{- end -}}
+
+{{/* A parent chart may list bare names. */}}
+{{- define "kube-lifecycle-exporter.imagePullSecrets" -}}
+{{- $secrets := .Values.imagePullSecrets | default list -}}
+{{- range (.Values.global).imagePullSecrets -}}
+{{- $secrets = kindIs "string" . | ternary (dict "name" .) . | append $secrets -}}
+{{- end -}}
+{{- with uniq $secrets }}{{ toYaml . }}{{ end -}}
 {{- end -}}
 
 {{/* The name ignores nameOverride, because scrape-config.yaml finds the pods by it. */}}

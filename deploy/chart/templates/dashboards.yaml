@@ -5,7 +5,7 @@ apiVersion: v1
 kind: ConfigMap
 metadata:
   name: {{ include "kube-lifecycle-exporter.fullname" $ }}-{{ base $path | trimSuffix ".json" }}
-  namespace: {{ include "kube-lifecycle-exporter.namespace" $ | quote }}
+  namespace: {{ $.Values.dashboards.namespace | default (include "kube-lifecycle-exporter.namespace" $) | quote }}
   labels:
     {{- include "kube-lifecycle-exporter.labels" (list $ $.Values.dashboards.labels) | nindent 4 }}
   {{- with $.Values.dashboards.annotations }}

@@ -1,8 +1,13 @@
-{{- /* A StatefulSet for the stable pod names, which become the exporter_replica label. It stores nothing. */ -}}
+{{- /* A StatefulSet for the stable pod names, which become the exporter_replica label. */ -}}
+{{- include "kube-lifecycle-exporter.checkPersistence" . -}}
 apiVersion: apps/v1
 kind: StatefulSet
 metadata:
   {{- include "kube-lifecycle-exporter.metadata" (list . dict) | nindent 2 }}
+  {{- with .Values.annotations }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
 spec:
   replicas: {{ .Values.replicas }}
   serviceName: {{ include "kube-lifecycle-exporter.fullname" . | quote }}
@@ -11,11 +16,24 @@ spec:
   selector:
     matchLabels:
       {{- include "kube-lifecycle-exporter.selectorLabels" . | nindent 6 }}
+  {{- if (.Values.persistence).enabled }}
+  volumeClaimTemplates:
+    - {{ include "kube-lifecycle-exporter.volumeClaimTemplate" . | indent 6 | trim }}
+  {{- end }}
   template:
     metadata:
       labels:
         {{- include "kube-lifecycle-exporter.labels" (list . .Values.podLabels) | nindent 8 }}
-      {{- with .Values.podAnnotations }}
+      {{- $annotations := dict }}
+      {{- /* The cluster autoscaler keeps a node for the sake of an emptyDir, unless it is told not to. */}}
+      {{- if not (.Values.persistence).enabled }}
+      {{- $_ := set $annotations "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes" "state" }}
+      {{- end }}
+      {{- /* Some changes of this file need a restart. A new certificate is no change of it. */}}
+      {{- with include "kube-lifecycle-exporter.webConfig" . }}
+      {{- $_ := set $annotations "checksum/web-config" (sha256sum .) }}
+      {{- end }}
+      {{- with mergeOverwrite $annotations (.Values.podAnnotations | default dict) }}
       annotations:
         {{- toYaml . | nindent 8 }}
       {{- end }}
@@ -23,7 +41,15 @@ spec:
       serviceAccountName: {{ include "kube-lifecycle-exporter.serviceAccountName" . | quote }}
       automountServiceAccountToken: true
       enableServiceLinks: false
-      {{- range list "securityContext" "imagePullSecrets" "priorityClassName" "nodeSelector" "affinity" "tolerations" "topologySpreadConstraints" }}
+      {{- with include "kube-lifecycle-exporter.podSecurityContext" . }}
+      securityContext:
+        {{- nindent 8 . }}
+      {{- end }}
+      {{- with include "kube-lifecycle-exporter.imagePullSecrets" . }}
+      imagePullSecrets:
+        {{- nindent 8 . }}
+      {{- end }}
+      {{- range list "priorityClassName" "nodeSelector" "affinity" "tolerations" "topologySpreadConstraints" }}
       {{- if get $.Values . }}
       {{- pick $.Values . | toYaml | nindent 6 }}
       {{- end }}
@@ -39,26 +65,35 @@ spec:
                   matchLabels:
                     {{- include "kube-lifecycle-exporter.selectorLabels" . | nindent 20 }}
       {{- end }}
+      {{- with include "kube-lifecycle-exporter.volumes" . | trim }}
+      volumes:
+        {{- nindent 8 . }}
+      {{- end }}
       containers:
         - name: exporter
           image: {{ include "kube-lifecycle-exporter.image" . | quote }}
           imagePullPolicy: {{ .Values.image.pullPolicy }}
           args:
             {{- include "kube-lifecycle-exporter.arguments" . | nindent 12 }}
+          {{- with .Values.env }}
+          env:
+            {{- toYaml . | nindent 12 }}
+          {{- end }}
+          {{- /* Containers share their ports. All that uses this name goes through a proxy, if there is one. */}}
           ports:
             - name: metrics
-              containerPort: 8080
-          {{- /* A restart forgets the counts that were not scraped yet, so this probe is patient. */}}
+              containerPort: {{ (.Values.proxy).port | default 8080 }}
+          volumeMounts:
+            {{- include "kube-lifecycle-exporter.volumeMounts" . | nindent 12 }}
+          {{- /* Nothing is scraped during a restart, so this probe is patient. */}}
           livenessProbe:
             httpGet:
-              path: /livez
-              port: metrics
+              {{- include "kube-lifecycle-exporter.httpGet" (list . "/livez") | nindent 14 }}
             timeoutSeconds: 5
             failureThreshold: 6
           readinessProbe:
             httpGet:
-              path: /readyz
-              port: metrics
+              {{- include "kube-lifecycle-exporter.httpGet" (list . "/readyz") | nindent 14 }}
             periodSeconds: 2
             timeoutSeconds: 5
             {{- /*
@@ -77,3 +112,6 @@ spec:
             {{- toYaml . | nindent 12 }}
           {{- end }}
           terminationMessagePolicy: FallbackToLogsOnError
+        {{- with .Values.extraContainers }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}

@@ -8,7 +8,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: kube-lifecycle-exporter
     app.kubernetes.io/name: kube-lifecycle-exporter
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 automountServiceAccountToken: false
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -18,7 +18,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: kube-lifecycle-exporter
     app.kubernetes.io/name: kube-lifecycle-exporter
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 rules:
   - apiGroups: [""]
     resources: [pods, events]
@@ -31,7 +31,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: kube-lifecycle-exporter
     app.kubernetes.io/name: kube-lifecycle-exporter
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -49,7 +49,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: kube-lifecycle-exporter
     app.kubernetes.io/name: kube-lifecycle-exporter
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 spec:
   clusterIP: None
   publishNotReadyAddresses: true
@@ -69,7 +69,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: kube-lifecycle-exporter
     app.kubernetes.io/name: kube-lifecycle-exporter
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 spec:
   replicas: 1
   serviceName: "kube-lifecycle-exporter"
@@ -83,7 +83,9 @@ spec:
       labels:
         app.kubernetes.io/instance: kube-lifecycle-exporter
         app.kubernetes.io/name: kube-lifecycle-exporter
-        app.kubernetes.io/version: 0.1.0
+        app.kubernetes.io/version: 0.2.0
+      annotations:
+        cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: state
     spec:
       serviceAccountName: "kube-lifecycle-exporter"
       automountServiceAccountToken: true
@@ -96,16 +98,23 @@ spec:
           type: RuntimeDefault
       nodeSelector:
         kubernetes.io/os: linux
+      volumes:
+        - name: state
+          emptyDir: {}
       containers:
         - name: exporter
-          image: "kube-lifecycle-exporter:0.1.0"
+          image: "kube-lifecycle-exporter:0.2.0"
           imagePullPolicy: IfNotPresent
           args:
             - --web.listen-address=:8080
             - --zero-hold=65s
+            - --storage.path=/var/lib/kube-lifecycle-exporter
           ports:
             - name: metrics
               containerPort: 8080
+          volumeMounts:
+            - name: state
+              mountPath: /var/lib/kube-lifecycle-exporter
           livenessProbe:
             httpGet:
               path: /livez
