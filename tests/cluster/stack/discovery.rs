@@ -1,125 +1,152 @@
-//! Scrape jobs for a release, made from what `deploy/` ships.
-//!
-//! Debian builds Prometheus without Kubernetes discovery. A file gives it the same `__meta` labels,
-//! and the shipped relabelling runs on them unchanged.
+//! Scrape jobs for a release, made from what `deploy/` ships, that find it by Kubernetes discovery.
 
-use std::io::{BufRead, BufReader};
-use std::path::Path;
-use std::process::{Child, Stdio};
-
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
-use tempfile::TempDir;
+use tempfile::NamedTempFile;
 
 use super::release::{INTERVAL, Release};
-use crate::harness::kubectl_command;
-use crate::support::read;
+use crate::harness::spec::{grant, with};
+use crate::harness::{directory, kubectl};
+use crate::support::{read, temporary_file};
 
-/// Keeps a file of targets for each of a release's pods.
+const TOKEN_IN_A_POD: &str = "/var/run/secrets/kubernetes.io/serviceaccount/token";
+
+/// The service account `prometheus` in a release's namespace, with the rights that a Prometheus
+/// usually has. Prometheus runs outside the cluster, and is given the account's token.
 pub struct Discovery {
-    watch: Child,
-    folder: TempDir,
+    namespace: String,
+    token: NamedTempFile,
 }
 
 impl Discovery {
     pub fn follow(release: &Release) -> Self {
-        let selector = shipped_job()["kubernetes_sd_configs"][0]["selectors"][0]["label"].clone();
-        let mut command = kubectl_command(&["-n", &release.home.name, "get", "pods", "--watch"]);
-        command.args([
-            "-l",
-            selector.as_str().unwrap(),
-            "-o",
-            r#"jsonpath={@}{"\n"}"#,
-        ]);
-        let mut watch = command.stdout(Stdio::piped()).spawn().unwrap();
-        let lines = BufReader::new(watch.stdout.take().unwrap()).lines();
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().to_owned();
-        std::thread::spawn(move || {
-            // This ends with the watch, or when the folder is removed.
-            let pods = lines.map_while(|line| serde_json::from_str(&line.ok()?).ok());
-            pods.into_iter()
-                .try_for_each(|pod| write_targets(&path, &pod))
+        let home = &release.home;
+        let named = |kind| json!({"kind": kind, "metadata": {"name": "prometheus"}});
+        let account = with(named("ServiceAccount"), json!({"apiVersion": "v1"}));
+        let [role, binding] = grant(
+            "prometheus",
+            &["pods", "services", "endpoints"],
+            &["list", "watch"],
+        );
+        let rbac =
+            json!({"apiVersion": "rbac.authorization.k8s.io/v1", "metadata": {"name": home.name}});
+        let reader = json!({
+            "kind": "ClusterRole",
+            "rules": [{"nonResourceURLs": ["/metrics"], "verbs": ["get"]}],
         });
-        Self { watch, folder }
+        let reader_binding = json!({
+            "kind": "ClusterRoleBinding",
+            "roleRef": {"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": home.name},
+            "subjects": [{"kind": "ServiceAccount", "name": "prometheus", "namespace": home.name}],
+        });
+        let [reader, reader_binding] =
+            [reader, reader_binding].map(|body| with(rbac.clone(), body));
+        home.apply(&[account, role, binding, reader, reader_binding]);
+        Self {
+            namespace: home.name.clone(),
+            token: temporary_file(&home.kubectl(&["create", "token", "prometheus"])),
+        }
     }
 
     /// `deploy/scrape-config.yaml`.
     pub fn plain_job(&self) -> Value {
-        let mut job = shipped_job();
-        job.as_object_mut().unwrap().remove("kubernetes_sd_configs");
-        job["file_sd_configs"] = self.files();
+        let shipped: Value = serde_saphyr::from_str(&read("deploy/scrape-config.yaml")).unwrap();
+        let mut job = shipped["scrape_configs"][0].clone();
+        job["kubernetes_sd_configs"][0] = self.connect(job["kubernetes_sd_configs"][0].take());
         job["scrape_interval"] = INTERVAL.into();
         job
     }
 
-    /// The job that the Prometheus Operator makes of the release's ServiceMonitor: target labels of
-    /// its own, and then ours.
+    /// The job that the Prometheus Operator makes of the release's ServiceMonitor.
     pub fn operator_job(&self, release: &Release) -> Value {
-        let only = [
+        let monitor = release.helm(&[
             "template",
             "--set=serviceMonitor.enabled=true",
-            "-s",
-            "templates/servicemonitor.yaml",
-        ];
-        let monitor: Value = serde_saphyr::from_str(&release.helm(&only)).unwrap();
+            "--show-only=templates/servicemonitor.yaml",
+        ]);
+        let monitor: Value = serde_saphyr::from_str(&monitor).unwrap();
         let endpoint = &monitor["spec"]["endpoints"][0];
-        let copy = |from: &str, to: &str| json!({"source_labels": [format!("__meta_kubernetes_{from}")], "target_label": to});
-        let mut steps = vec![
-            copy("namespace", "namespace"),
-            copy("pod_name", "pod"),
-            copy("pod_container_name", "container"),
-            json!({"target_label": "service", "replacement": "a-service"}),
-            json!({"target_label": "job", "replacement": "a-service"}),
-            json!({"target_label": "endpoint", "replacement": endpoint["port"]}),
-        ];
-        let ours = endpoint["relabelings"].to_string();
-        let ours = ours
-            .replace("sourceLabels", "source_labels")
-            .replace("targetLabel", "target_label");
-        steps.extend(serde_json::from_str::<Vec<Value>>(&ours).unwrap());
-        json!({
-            "job_name": "serviceMonitor", "file_sd_configs": self.files(), "relabel_configs": steps,
-            "scrape_interval": endpoint["interval"], "honor_labels": endpoint["honorLabels"],
-        })
+        let mut job = json!({
+            "job_name": "serviceMonitor",
+            "kubernetes_sd_configs": [self.connect(json!({"role": "endpoints"}))],
+            "relabel_configs": relabelling(&monitor["spec"]),
+            "scrape_interval": endpoint["interval"],
+            "honor_labels": endpoint["honorLabels"],
+        });
+        if let Some(tls) = endpoint.get("tlsConfig") {
+            job["scheme"] = endpoint["scheme"].clone();
+            job["tls_config"] = json!({
+                "server_name": tls["serverName"],
+                "ca": self.secret(&tls["ca"]["secret"]),
+                "cert": self.secret(&tls["cert"]["secret"]),
+                "key": self.secret(&tls["keySecret"]),
+            });
+        }
+        if let Some(basic) = endpoint.get("basicAuth") {
+            job["basic_auth"] = json!({
+                "username": self.secret(&basic["username"]),
+                "password": self.secret(&basic["password"]),
+            });
+        }
+        if endpoint["bearerTokenFile"] == TOKEN_IN_A_POD {
+            job["authorization"] = self.authorization();
+        }
+        job
     }
 
-    fn files(&self) -> Value {
-        json!([{"files": [self.folder.path().join("*.json")], "refresh_interval": "1s"}])
+    /// Adds to a discovery what Prometheus would find for itself in a pod, and keeps it from the
+    /// releases of other tests.
+    fn connect(&self, discovery: Value) -> Value {
+        let connection = json!({
+            "api_server": "https://127.0.0.1:443",
+            "tls_config": {"ca_file": directory().join("ca.crt")},
+            "authorization": self.authorization(),
+            "namespaces": {"names": [self.namespace]},
+        });
+        with(discovery, connection)
+    }
+
+    fn authorization(&self) -> Value {
+        json!({"credentials_file": self.token.path()})
+    }
+
+    /// The text that a `{name, key}` selects, or none if there is no selector.
+    fn secret(&self, selector: &Value) -> String {
+        let (Some(name), Some(key)) = (selector["name"].as_str(), selector["key"].as_str()) else {
+            return String::new();
+        };
+        let secret = kubectl(&["-n", &self.namespace, "get", "secret", name, "-o", "json"]);
+        let secret: Value = serde_json::from_str(&secret).unwrap();
+        let bytes = BASE64_STANDARD.decode(secret["data"][key].as_str().unwrap());
+        String::from_utf8(bytes.unwrap()).unwrap()
     }
 }
 
-impl Drop for Discovery {
-    fn drop(&mut self) {
-        let _ = self.watch.kill();
-        let _ = self.watch.wait();
+/// The operator's choice of targets, then its own target labels, and then the chart's steps.
+fn relabelling(monitor: &Value) -> Vec<Value> {
+    let endpoint = &monitor["endpoints"][0];
+    let meta = |name: &str| [format!("__meta_kubernetes_{name}")];
+    let keep =
+        |name: &str, value| json!({"action": "keep", "source_labels": meta(name), "regex": value});
+    let copy = |name, to| json!({"source_labels": meta(name), "target_label": to});
+
+    let mut steps = vec![keep("endpoint_port_name", &endpoint["port"])];
+    for (label, value) in monitor["selector"]["matchLabels"].as_object().unwrap() {
+        let label = label.replace(['.', '/'], "_");
+        steps.push(keep(&format!("service_label_{label}"), value));
     }
-}
-
-fn shipped_job() -> Value {
-    let text = read("deploy/scrape-config.yaml");
-    serde_saphyr::from_str::<Value>(&text).unwrap()["scrape_configs"][0].take()
-}
-
-fn write_targets(folder: &Path, pod: &Value) -> std::io::Result<()> {
-    let container = &pod["spec"]["containers"][0];
-    let port = &container["ports"][0];
-    let address = pod["status"]["podIP"]
-        .as_str()
-        .map(|ip| format!("{ip}:{}", port["containerPort"]));
-    let group = json!([{
-        "targets": address.as_slice(),
-        "labels": {
-            "__meta_kubernetes_namespace": pod["metadata"]["namespace"],
-            "__meta_kubernetes_pod_name": pod["metadata"]["name"],
-            "__meta_kubernetes_pod_phase": pod["status"]["phase"],
-            "__meta_kubernetes_pod_container_name": container["name"],
-            "__meta_kubernetes_pod_container_port_name": port["name"],
-        },
-    }]);
-    let (draft, name) = (
-        folder.join("draft"),
-        pod["metadata"]["name"].as_str().unwrap(),
-    );
-    std::fs::write(&draft, group.to_string())?;
-    std::fs::rename(draft, folder.join(format!("{name}.json")))
+    steps.extend([
+        copy("namespace", "namespace"),
+        copy("pod_name", "pod"),
+        copy("pod_container_name", "container"),
+        copy("service_name", "service"),
+        copy("service_name", "job"),
+        copy("endpoint_port_name", "endpoint"),
+    ]);
+    let ours = endpoint["relabelings"]
+        .to_string()
+        .replace("sourceLabels", "source_labels")
+        .replace("targetLabel", "target_label");
+    steps.extend(serde_json::from_str::<Vec<Value>>(&ours).unwrap());
+    steps
 }

@@ -11,7 +11,7 @@ use crate::support::{eventually, project};
 
 /// Makes a container exit in `namespace`, and waits until the exporter's pod has counted that.
 #[track_caller]
-fn assert_counts_an_exit(exporter: &Value, namespace: &Namespace) {
+pub fn assert_counts_an_exit(exporter: &Value, namespace: &Namespace) {
     namespace.apply(&[job("fails", container("exit 3"))]);
     let series = format!(
         r#"container_exits_total{{namespace="{}",exit_code="3"}}"#,

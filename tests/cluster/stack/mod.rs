@@ -6,9 +6,12 @@ mod dashboards;
 mod discovery;
 mod prometheus;
 mod release;
+mod volumes;
 
 // The tests.
 mod alerting;
+mod from_release;
 mod install;
 mod panels;
+mod security;
 mod upgrade;

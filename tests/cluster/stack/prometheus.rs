@@ -52,7 +52,9 @@ impl Prometheus {
         });
         // An alert that fires before Alertmanager is discovered is sent again after this delay.
         let flags = ["--storage.tsdb.path=data", "--rules.alert.resend-delay=2s"];
-        let server = Server::start(Command::new("prometheus").args(flags), &configuration);
+        let program = std::env::var_os("CLUSTER_PROMETHEUS");
+        let program = program.unwrap_or("prometheus-with-discovery".into());
+        let server = Server::start(Command::new(program).args(flags), &configuration);
         Self {
             server,
             started: Timestamp::now(),

@@ -4,10 +4,10 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::harness::spec::with;
 use crate::harness::{Namespace, PATIENCE, kubeconfig, kubectl, output, publish_exporter_image};
 use crate::support::{Metrics, eventually, http_get, project, temporary_file};
 
+const CHART: &str = "deploy/chart";
 pub const NAME: &str = "kube-lifecycle-exporter";
 pub const REGISTRY: &str = "localhost:5000";
 /// Short, for a short zero-hold. It is also the scrape's timeout, so no shorter on a busy machine.
@@ -16,12 +16,13 @@ pub const INTERVAL: &str = "2s";
 /// Uninstalled when dropped.
 pub struct Release {
     pub home: Namespace,
-    values: Value,
+    /// Those of every test, and this one's. Helm merges them.
+    values: [Value; 2],
 }
 
 impl Release {
-    pub fn install(values: Value) -> Self {
-        publish_exporter_image();
+    /// A namespace to install in, for a test that must first put something there.
+    pub fn new_home() -> Namespace {
         let home = Namespace::create("exporter");
         kubectl(&[
             "label",
@@ -29,13 +30,27 @@ impl Release {
             &home.name,
             "pod-security.kubernetes.io/enforce=restricted",
         ]);
+        home
+    }
+
+    pub fn install(values: Value) -> Self {
+        Self::install_in(Self::new_home(), values)
+    }
+
+    pub fn install_in(home: Namespace, values: Value) -> Self {
+        Self::install_chart(CHART, home, values)
+    }
+
+    pub fn install_chart(chart: &str, home: Namespace, values: Value) -> Self {
+        publish_exporter_image();
         let defaults =
             json!({"image": {"registry": REGISTRY}, "serviceMonitor": {"interval": INTERVAL}});
         let release = Self {
             home,
-            values: with(defaults, values),
+            values: [defaults, values],
         };
-        release.helm(&["install"]);
+        let installed = release.run_helm(chart, &["install"]);
+        installed.unwrap_or_else(|error| panic!("{error}"));
         release
     }
 
@@ -45,15 +60,26 @@ impl Release {
 
     /// Runs a Helm command with the chart and the values that it was installed with.
     pub fn helm(&self, arguments: &[&str]) -> String {
-        let values = temporary_file(&self.values.to_string());
+        self.try_helm(arguments)
+            .unwrap_or_else(|error| panic!("{error}"))
+    }
+
+    pub fn try_helm(&self, arguments: &[&str]) -> Result<String, String> {
+        self.run_helm(CHART, arguments)
+    }
+
+    fn run_helm(&self, chart: &str, arguments: &[&str]) -> Result<String, String> {
         let mut command = self.helm_command();
-        command
-            .args(arguments)
-            .arg(NAME)
-            .arg(project("deploy/chart"))
-            .arg("-f")
-            .arg(values.path());
-        output(&mut command).unwrap_or_else(|error| panic!("{error}"))
+        command.args(arguments).arg(NAME).arg(project(chart));
+        let files = self
+            .values
+            .iter()
+            .map(|values| temporary_file(&values.to_string()));
+        let files: Vec<_> = files.collect();
+        for file in &files {
+            command.arg("-f").arg(file.path());
+        }
+        output(&mut command)
     }
 
     fn helm_command(&self) -> Command {
