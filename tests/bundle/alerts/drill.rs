@@ -62,10 +62,7 @@ static DRILL: LazyLock<Drill> = LazyLock::new(|| {
     let scrapes = Scrapes {
         start: timeline.zero,
         step: STEP,
-        bodies: times
-            .iter()
-            .map(|time| metrics_at(&watch_events, *time))
-            .collect(),
+        bodies: metrics_at_each(&watch_events, &times),
     };
     let mut warnings = scrapes.alerts(&rule_files());
     warnings.retain(|alert| alert.labels["severity"] != "info");
@@ -90,6 +87,19 @@ fn read_recording() -> Vec<WatchEvent> {
             }
         })
         .collect()
+}
+
+fn metrics_at_each(watch_events: &[WatchEvent], times: &[Timestamp]) -> Vec<String> {
+    std::thread::scope(|scope| {
+        let replays: Vec<_> = times
+            .iter()
+            .map(|time| scope.spawn(|| metrics_at(watch_events, *time)))
+            .collect();
+        replays
+            .into_iter()
+            .map(|replay| replay.join().unwrap())
+            .collect()
+    })
 }
 
 /// What `replay` makes of the recording up to `time`.

@@ -134,9 +134,10 @@ fn unexpected_alerts(report: &str) -> Vec<Firing> {
     let mut alerts = Vec::new();
     let mut second = 0;
     let mut labels = Labels::new();
-    for line in report.lines().map(str::trim) {
+    for line in report.lines() {
+        let line = line.trim().trim_end_matches(',');
         if line.starts_with("alertname: ") {
-            let (_, time) = line.trim_end_matches(',').split_once("time: ").unwrap();
+            let (_, time) = line.split_once("time: ").unwrap();
             second = humantime::parse_duration(time).unwrap().as_secs() as i64;
         } else if let Some(pairs) = line.strip_prefix("Labels:") {
             labels = parse_pairs(pairs);
