@@ -22,7 +22,7 @@ use crate::storage::{self, Occasion, Settings, Storage};
 use crate::web::{AuthFilter, Board, Query, Site};
 
 pub async fn cluster(arguments: cli::Serve, log: &LossyWriter) -> anyhow::Result<()> {
-    let options = arguments.cluster.options(
+    let mut options = arguments.cluster.options(
         arguments.counting.namespaces()?,
         arguments.counting.naming.resolve_owners,
     );
@@ -31,13 +31,17 @@ pub async fn cluster(arguments: cli::Serve, log: &LossyWriter) -> anyhow::Result
     let connection = Arc::new(Connection::open(arguments.cluster.credentials()).await?);
     if let Some(path) = &arguments.storage_path {
         let settings = Settings::new(
-            crate::lifecycle::fingerprint(&connection.server),
+            connection.identity,
             &options.namespaces,
-            &arguments.counting.tracking(),
+            server.engine.tracker.options(),
             server.table.options(),
         );
         let state = stored(&mut server.engine, &mut server.table);
-        server.storage = Some(Storage::open(path, settings, state, now()).await?);
+        let storage = Storage::open(path, settings, state, now()).await?;
+        if storage.is_restored() {
+            options.resume = Some(server.engine.positions.clone());
+        }
+        server.storage = Some(storage);
     }
     let auth_filter = arguments.auth_filter.then(|| {
         let connection = connection.clone();
@@ -112,7 +116,9 @@ impl Server {
         if let Some(writer) = &transition_log {
             health.add_output("transitions", writer.dropped.clone());
         }
-        let (engine, sender) = Engine::new(counting.tracking(), health);
+        let mut tracking = counting.tracking();
+        tracking.failure_memory = Some(serving.series_ttl);
+        let (engine, sender) = Engine::new(tracking, health);
         let server = Self {
             engine,
             table: Table::new(counting.metrics(serving.zero_hold, serving.series_ttl)?),
@@ -144,7 +150,7 @@ impl Server {
                     self.record(transitions)?;
                     if !ready.load(Ordering::Relaxed) && self.engine.is_ready() {
                         ready.store(true, Ordering::Relaxed);
-                        info!("ready, with {} pods as the baseline", self.engine.tracker.pods().len());
+                        info!("ready, with {} pods", self.engine.tracker.pods().len());
                     }
                 }
                 Some(query) = queries.recv() => self.answer(query).await?,
@@ -206,6 +212,8 @@ impl Server {
 
 fn stored<'a>(engine: &'a mut Engine, table: &'a mut Table) -> storage::State<'a> {
     storage::State {
+        tracker: &mut engine.tracker,
+        positions: &mut engine.positions,
         table,
         health: &mut engine.health,
     }

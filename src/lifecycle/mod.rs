@@ -21,6 +21,7 @@ mod tracker;
 mod transition;
 mod workloads;
 
+pub use base::archive::{Archive, Extent, TrackedMap};
 pub use base::recent::Recent;
 pub use base::text::{Text, clip, fingerprint};
 pub use base::time::Time;
@@ -32,6 +33,6 @@ pub use observation::*;
 pub use pod::readiness::Unready;
 pub use pod::record::{Progress, Record};
 pub use pod::runs::container_id::ContainerId;
-pub use tracker::{Options, Tracker};
+pub use tracker::{Options, Succession, Tracker};
 pub use transition::*;
 pub use workloads::{Blocked, FailedJob, LastFailure};

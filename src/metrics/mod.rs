@@ -30,4 +30,5 @@ pub use options::{ExtraLabel, Options, label_name};
 #[cfg(test)]
 pub use reference::reference;
 pub use saved::{SavedSeries, SeriesChanges};
+pub use series::SteadyClock;
 pub use table::{Scraper, Table};

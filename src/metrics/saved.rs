@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::key::{Key, Origin, Pods};
-use super::series::{Hold, Series, SteadyClock};
+use super::series::{Hold, Series};
 use super::spec::{Kind, Scope};
 use super::{Metric, Options};
 use crate::lifecycle::{ContainerKind, Text, Time, Workload, fingerprint};
@@ -34,14 +34,8 @@ pub struct SavedSeries {
     hold: Hold,
 }
 
-/// What the table knows beside its series.
-#[derive(Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct SavedTable {
-    pub(super) clock: SteadyClock,
-    /// The exporter's counters about itself, by [`OwnRow::id`](super::encode::OwnRow::id).
-    pub(super) own_counters: BTreeMap<String, u64>,
-}
+/// The exporter's counters about itself, by [`OwnRow::id`](super::encode::OwnRow::id).
+pub type OwnTotals = BTreeMap<String, u64>;
 
 impl SavedSeries {
     fn new(key: &Key, series: &Series, options: &Options) -> Self {
@@ -138,6 +132,10 @@ pub struct SeriesChanges {
 }
 
 impl SeriesChanges {
+    pub fn is_empty(&self) -> bool {
+        self.changed.is_empty() && self.removed.is_empty()
+    }
+
     /// Each series' stable ID, with `None` for one that is gone. The removals come first, since a
     /// series may have expired and come back.
     pub fn iter(&self) -> impl Iterator<Item = (u64, Option<SavedSeries>)> {

@@ -5,27 +5,18 @@ use std::io;
 use std::path::Path;
 
 use redb::backends::FileBackend;
-use redb::{Builder, Database, ReadableDatabase, ReadableTable, TableDefinition};
-use serde::Serialize;
+use redb::{Builder, Database, ReadableDatabase, ReadableTable, TableDefinition, TableError};
 use serde::de::DeserializeOwned;
 
-/// Single values by name: the format's version, the header, and whatever is not a row below.
+/// Single values by name: the format's version, the header, and the small parts of the state.
 const PARTS: TableDefinition<&str, &[u8]> = TableDefinition::new("parts");
 
 /// The state is in memory anyway, so the file's pages need not be.
 const CACHE_BYTES: usize = 1 << 20;
 
-/// The tables that have a row for each thing, by a stable hash of its name.
-#[derive(Debug, Clone, Copy, strum::IntoStaticStr)]
-#[strum(serialize_all = "snake_case")]
-pub enum Rows {
-    Series,
-}
-
-impl Rows {
-    fn definition(self) -> TableDefinition<'static, u64, &'static [u8]> {
-        TableDefinition::new(self.into())
-    }
+/// A table with a row for each thing, by a stable hash of its name.
+fn rows(name: &str) -> TableDefinition<'_, u64, &'static [u8]> {
+    TableDefinition::new(name)
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -50,6 +41,10 @@ fn database_error(error: impl Into<redb::Error>) -> Error {
         redb::Error::Io(error) => Error::Io(error),
         error => Error::Invalid(error.to_string()),
     }
+}
+
+fn decode<T: DeserializeOwned>(name: &str, json: &[u8]) -> Result<T, Error> {
+    serde_json::from_slice(json).map_err(|error| Error::Invalid(format!("in {name}: {error}")))
 }
 
 fn builder() -> Builder {
@@ -77,27 +72,32 @@ impl StateFile {
         created.map(Self).map_err(database_error)
     }
 
-    pub fn part<T: DeserializeOwned>(&self, name: &str) -> Result<T, Error> {
+    pub fn part<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>, Error> {
         let transaction = self.0.begin_read().map_err(database_error)?;
         let parts = transaction.open_table(PARTS).map_err(database_error)?;
-        match parts.get(name).map_err(database_error)? {
-            Some(json) => Ok(serde_json::from_slice(json.value())?),
-            None => Err(Error::Invalid(format!("it has no {name}"))),
-        }
+        let json = parts.get(name).map_err(database_error)?;
+        json.map(|json| decode(name, json.value())).transpose()
     }
 
+    pub fn required_part<T: DeserializeOwned>(&self, name: &str) -> Result<T, Error> {
+        self.part(name)?
+            .ok_or_else(|| Error::Invalid(format!("it has no {name}")))
+    }
+
+    /// A table that was never written has no rows.
     pub fn for_each<T: DeserializeOwned>(
         &self,
-        rows: Rows,
-        mut take: impl FnMut(T),
+        name: &str,
+        mut take: impl FnMut(u64, T),
     ) -> Result<(), Error> {
         let transaction = self.0.begin_read().map_err(database_error)?;
-        let table = transaction
-            .open_table(rows.definition())
-            .map_err(database_error)?;
+        let table = match transaction.open_table(rows(name)) {
+            Err(TableError::TableDoesNotExist(_)) => return Ok(()),
+            table => table.map_err(database_error)?,
+        };
         for row in table.iter().map_err(database_error)? {
-            let (_, json) = row.map_err(database_error)?;
-            take(serde_json::from_slice(json.value())?);
+            let (id, json) = row.map_err(database_error)?;
+            take(id.value(), decode(name, json.value())?);
         }
         Ok(())
     }
@@ -121,25 +121,18 @@ impl Transaction {
     }
 
     /// `None` removes a row.
-    pub fn put_rows<T: Serialize>(
+    pub fn put_rows(
         &self,
-        rows: Rows,
-        changes: impl Iterator<Item = (u64, Option<T>)>,
+        name: &str,
+        changes: impl Iterator<Item = serde_json::Result<(u64, Option<Vec<u8>>)>>,
     ) -> Result<(), Error> {
-        let mut table = self
-            .0
-            .open_table(rows.definition())
-            .map_err(database_error)?;
-        let mut json = Vec::new();
-        for (id, row) in changes {
-            match row {
-                Some(row) => {
-                    json.clear();
-                    serde_json::to_writer(&mut json, &row)?;
-                    table.insert(id, json.as_slice()).map_err(database_error)?;
-                }
-                None => _ = table.remove(id).map_err(database_error)?,
+        let mut table = self.0.open_table(rows(name)).map_err(database_error)?;
+        for change in changes {
+            match change? {
+                (id, Some(json)) => table.insert(id, json.as_slice()),
+                (id, None) => table.remove(id),
             }
+            .map_err(database_error)?;
         }
         Ok(())
     }

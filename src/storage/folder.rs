@@ -29,6 +29,10 @@ impl Folder {
         }
     }
 
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     pub fn state(&self) -> PathBuf {
         self.path.join(STATE)
     }
@@ -70,7 +74,10 @@ impl Folder {
             unless_missing(fs::rename(self.state(), aside))?;
             self.aside = None;
         }
-        remove(&self.state())?;
+        if let Err(error) = remove(&self.state()) {
+            // A folder that cannot be changed may still hold a file that can.
+            return File::create(self.state()).map(drop).map_err(|_| error);
+        }
         remove(&self.draft())?;
         self.sync()
     }

@@ -33,6 +33,8 @@ pub enum Unusable {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Header {
     pub saved: Time,
+    /// The clock by which the series' times are counted.
+    pub series_clock: metrics::SteadyClock,
     pub settings: Settings,
 }
 
@@ -98,6 +100,23 @@ impl Settings {
 }
 
 impl TrackingFlags {
+    pub fn names_pods_as(&self, former: &Self) -> bool {
+        self.workload_from_labels == former.workload_from_labels
+            && self.pod_labels == former.pod_labels
+            && self.resolve_owners == former.resolve_owners
+    }
+
+    /// Whether all that a watch of this scope shows was watched before. If not, its list would
+    /// pass the whole past of the other pods off as news.
+    pub fn sees_no_more_than(&self, former: &Self, scope: &str) -> bool {
+        if !scope.is_empty() {
+            return former.watched().contains(scope);
+        }
+        let mut were_excluded = former.exclude_namespaces.iter();
+        former.namespaces.is_empty()
+            && were_excluded.all(|name| self.exclude_namespaces.contains(name))
+    }
+
     pub fn watched(&self) -> Namespaces {
         Namespaces {
             only: self.namespaces.clone(),

@@ -4,11 +4,12 @@
 //! transaction, so the file always holds the state between two observations. The server saves
 //! before it answers a scrape, so a restored counter is never below what Prometheus has seen.
 
-mod contents;
+mod changes;
 mod file;
 mod folder;
 mod header;
-mod restore;
+mod restored;
+mod start;
 mod writer;
 
 use std::path::Path;
@@ -16,14 +17,27 @@ use std::time::Duration;
 
 use anyhow::Context;
 use tokio::task::JoinHandle;
-use tracing::warn;
+use tracing::{info, warn};
 
-use crate::lifecycle::Time;
+use crate::lifecycle::{Time, Tracker};
 use crate::metrics::{Health, StorageHealth, Table};
-use contents::{Changes, PartHashes};
+use crate::source::Positions;
+use changes::{Changes, PartHashes};
+use folder::Folder;
 use header::Header;
 pub use header::Settings;
+use restored::Restored;
 use writer::Writer;
+
+/// The file's own parts and tables. The tracker names the others.
+mod names {
+    pub const FORMAT: &str = "format";
+    pub const HEADER: &str = "header";
+    pub const POSITIONS: &str = "positions";
+    pub const OWN_COUNTERS: &str = "own_counters";
+    pub const RECORDS: &str = "pods";
+    pub const SERIES: &str = "series";
+}
 
 /// The longest time between two saves.
 pub const SAVE_EVERY: Duration = Duration::from_secs(10);
@@ -32,11 +46,25 @@ const DISK_PATIENCE: Duration = Duration::from_secs(5);
 
 /// What is stored, borrowed from the server.
 pub struct State<'a> {
+    pub tracker: &'a mut Tracker,
+    pub positions: &'a mut Positions,
     pub table: &'a mut Table,
     pub health: &'a mut Health,
 }
 
 impl State<'_> {
+    fn adopt(&mut self, restored: Restored, now: Time) {
+        *self.tracker = restored.tracker;
+        *self.positions = restored.positions;
+        *self.table = restored.table;
+        info!(
+            "restored {} pods and {} series, saved {:.0} s ago",
+            self.tracker.pods().len(),
+            self.table.counted_series(),
+            now.seconds_since(restored.header.saved)
+        );
+    }
+
     fn storage_health(&mut self) -> &mut StorageHealth {
         self.health.storage.get_or_insert_default()
     }
@@ -46,13 +74,15 @@ impl State<'_> {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Occasion {
     Scrape,
-    /// The timer, or the end of the process. Only this tries a failing disk again.
+    /// The timer, or the end of the process. Only this tries a failing disk again, and keeps an
+    /// unchanged file from growing old.
     Schedule,
 }
 
 pub struct Storage {
     settings: Settings,
     written: PartHashes,
+    is_restored: bool,
     /// `None` while `writing` has it.
     writer: Option<Writer>,
     /// A commit under way on another thread. It gives the writer back, with the file's size.
@@ -67,16 +97,30 @@ impl Storage {
         mut state: State<'_>,
         now: Time,
     ) -> anyhow::Result<Self> {
-        let writer = restore::restore(path, &settings, &mut state, now)?;
-        state.table.note_changes();
+        let mut folder = Folder::new(path);
+        let found = start::find_state(&mut folder, &settings, &mut state, now)?;
+        let is_restored = found.is_some();
+        let mut file_to_continue = None;
+        if let Some((file, restored)) = found {
+            // Other flags or another release may leave rows out, or give them other IDs.
+            if restored.header.settings == settings {
+                file_to_continue = Some(file);
+            }
+            state.adopt(restored, now);
+        }
         let mut storage = Self {
             settings,
             written: PartHashes::new(),
-            writer: Some(writer),
+            is_restored,
+            writer: Some(Writer::new(folder, file_to_continue)),
             writing: None,
         };
         storage.save(state, Occasion::Schedule, now).await?;
         Ok(storage)
+    }
+
+    pub fn is_restored(&self) -> bool {
+        self.is_restored
     }
 
     /// Returns once the state is on disk, or the disk has failed or is too slow. Those are no
@@ -94,18 +138,19 @@ impl Storage {
         let Some(mut writer) = self.writer.take_if(is_due) else {
             return Ok(());
         };
-        if writer.needs_everything() {
-            self.written.clear();
-            state.table.mark_all_changed();
-        }
         let header = Header {
             saved: now,
+            series_clock: state.table.clock().clone(),
             settings: self.settings.clone(),
         };
-        let changes = Changes::take(&mut state, header, &mut self.written)
+        let changes = Changes::take(&mut state, header, writer.extent(), &mut self.written)
             .context("cannot encode the state")?;
+        if occasion == Occasion::Scrape && changes.is_empty() {
+            self.writer = Some(writer);
+            return Ok(());
+        }
         self.writing = Some(tokio::task::spawn_blocking(move || {
-            let size = writer.save(&changes);
+            let size = writer.save(changes);
             (writer, size)
         }));
         self.await_commit(&mut state).await

@@ -4,9 +4,10 @@ use std::fs;
 
 use tracing::{info, warn};
 
-use super::contents::Changes;
+use super::changes::Changes;
 use super::file::{Error, StateFile};
 use super::folder::{self, Folder};
+use crate::lifecycle::Extent;
 
 /// All of its methods wait for the disk.
 pub struct Writer {
@@ -26,9 +27,12 @@ impl Writer {
         }
     }
 
-    /// Whether the next changes must hold everything.
-    pub fn needs_everything(&self) -> bool {
-        self.file.is_none()
+    /// What the next changes must hold.
+    pub fn extent(&self) -> Extent {
+        match self.file {
+            Some(_) => Extent::Changes,
+            None => Extent::Everything,
+        }
     }
 
     pub fn is_failing(&self) -> bool {
@@ -36,7 +40,7 @@ impl Writer {
     }
 
     /// Returns the file's size, or `None` if the changes were not saved.
-    pub fn save(&mut self, changes: &Changes) -> Option<u64> {
+    pub fn save(&mut self, changes: Changes) -> Option<u64> {
         match self.commit(changes) {
             Ok(size) => {
                 if self.trouble.take().is_some() {
@@ -51,7 +55,7 @@ impl Writer {
         }
     }
 
-    fn commit(&mut self, changes: &Changes) -> Result<u64, Error> {
+    fn commit(&mut self, changes: Changes) -> Result<u64, Error> {
         match &self.file {
             Some(file) => changes.commit_to(file)?,
             None => self.file = Some(self.write_new_file(changes)?),
@@ -61,7 +65,7 @@ impl Writer {
     }
 
     /// A file that was restored stays until the new one takes its place.
-    fn write_new_file(&mut self, everything: &Changes) -> Result<StateFile, Error> {
+    fn write_new_file(&mut self, everything: Changes) -> Result<StateFile, Error> {
         self.folder.claim()?;
         if self.folder.has_a_file_to_set_aside() {
             self.folder.clear()?;

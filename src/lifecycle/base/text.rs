@@ -60,6 +60,14 @@ impl<T: Hash + Eq> Pool<T> {
         self.values.insert(shared.clone());
         shared
     }
+
+    /// Swaps a copy that stored state made for the shared one.
+    pub fn reshare(&mut self, value: &mut Arc<T>) {
+        match self.values.get(&**value) {
+            Some(shared) => *value = shared.clone(),
+            None => _ = self.values.insert(value.clone()),
+        }
+    }
 }
 
 #[cfg(test)]

@@ -8,6 +8,7 @@ use crate::lifecycle::{Fact, PodEvent, PodInfo, fingerprint};
 const MOST_PER_POD: usize = 512;
 
 /// An Event as it reached the tracker.
+#[derive(Serialize, Deserialize)]
 pub struct Sighted {
     pub event: Box<PodEvent>,
     pub arrival: Arrival,

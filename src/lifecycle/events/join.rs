@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::counts::{EventCounts, Sighted};
+use crate::lifecycle::base::archive::{Archive, FitPod};
 use crate::lifecycle::tracker::store::{Store, name_key};
 use crate::lifecycle::tracker::watches::Watches;
 use crate::lifecycle::transition::{Emitter, Output};
@@ -132,6 +133,26 @@ impl EventJoin {
             .map(|(place, _)| *place)
             .collect();
         self.give_up(hopeless, out);
+    }
+
+    pub fn archive<A: Archive>(&mut self, archive: &mut A) -> Result<(), A::Error> {
+        self.departed.archive("departed_pods", archive)?;
+        archive.value("events_awaiting_pods", &mut self.pending)
+    }
+
+    /// Fits what was restored to the present flags, and indexes it.
+    pub fn fit(&mut self, fit_pod: &mut FitPod, is_watched: impl Fn(&str) -> bool) {
+        self.departed.fit(|namesakes| {
+            namesakes.retain_mut(|pod| fit_pod(&mut pod.info));
+            !namesakes.is_empty()
+        });
+        self.pending
+            .retain(|_, sighted| is_watched(&sighted.event.namespace));
+        for (place, sighted) in &self.pending {
+            let name = name_key(&sighted.event.namespace, &sighted.event.pod);
+            self.pending_by_name.insert((name, *place));
+            self.arrivals = *place;
+        }
     }
 
     pub fn finish(&mut self, out: &mut Output) {

@@ -1,20 +1,26 @@
 //! What controls each Job and ReplicaSet, and the pods that wait to learn it.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
 
 use crate::lifecycle::transition::Arrival;
-use crate::lifecycle::{Owner, Pod, Recent, Resource, Text, Time, fingerprint};
+use crate::lifecycle::{
+    Archive, Owner, Pod, Recent, Resource, Text, Time, TrackedMap, fingerprint,
+};
 
 const WAIT_SECONDS: i64 = 5;
 const MOST_WAITING: usize = 2_000;
 
 /// One version of a pod, ready for the tracker.
+#[derive(Serialize, Deserialize)]
 pub struct Version {
     pub pod: Box<Pod>,
     pub deleted: bool,
     pub arrival: Arrival,
 }
 
+#[derive(Serialize, Deserialize)]
 struct Entry {
     controller: Option<Owner>,
     resource: Resource,
@@ -22,6 +28,7 @@ struct Entry {
     epoch: u32,
 }
 
+#[derive(Serialize, Deserialize)]
 struct Waiting {
     pod: u64,
     owner: u64,
@@ -30,7 +37,7 @@ struct Waiting {
 }
 
 pub struct Owners {
-    known: HashMap<u64, Entry>,
+    known: TrackedMap<Entry>,
     /// A pod can outlive its Job, and even be seen first after the Job has gone.
     departed: Recent<Option<Owner>>,
     waiting: VecDeque<Waiting>,
@@ -39,7 +46,7 @@ pub struct Owners {
 impl Default for Owners {
     fn default() -> Self {
         Self {
-            known: HashMap::new(),
+            known: TrackedMap::default(),
             departed: Recent::new(5_000),
             waiting: VecDeque::new(),
         }
@@ -108,9 +115,25 @@ impl Owners {
                 && entry.epoch < epoch
                 && (scope.is_empty() || entry.namespace == scope)
         };
-        for (key, entry) in self.known.extract_if(|_, entry| missing(entry)) {
-            self.departed.insert(key, entry.controller);
+        for (key, entry) in self.known.iter().filter(|(_, entry)| missing(entry)) {
+            self.departed.insert(*key, entry.controller.clone());
         }
+        self.known.retain(|entry| !missing(entry));
+    }
+
+    pub fn archive<A: Archive>(&mut self, archive: &mut A) -> Result<(), A::Error> {
+        archive.map("owners", &mut self.known)?;
+        self.departed.archive("departed_owners", archive)?;
+        archive.value("pods_awaiting_owners", &mut self.waiting)
+    }
+
+    /// Keeps what was restored only for the namespaces whose owners are still watched.
+    pub fn fit(&mut self, is_watched: impl Fn(&str) -> bool) {
+        self.known.fit(|entry| is_watched(&entry.namespace));
+        self.waiting.retain(|waiting| {
+            let mut versions = waiting.versions.iter();
+            versions.all(|version| is_watched(&version.pod.namespace))
+        });
     }
 
     pub fn any_waiting(&self) -> bool {

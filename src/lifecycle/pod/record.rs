@@ -168,6 +168,16 @@ impl Record {
         }
     }
 
+    /// Shares again what stored state has given each record a copy of.
+    pub(in crate::lifecycle) fn reshare(&mut self, pools: &mut Pools) {
+        for container in &mut self.containers {
+            pools.containers.reshare(&mut container.runs.info);
+            if let Some(reason) = &mut container.waiting {
+                pools.texts.reshare(reason);
+            }
+        }
+    }
+
     /// Takes on the containers that are new: all at first, ephemeral ones later.
     pub(in crate::lifecycle) fn add_containers(&mut self, pod: &Pod, pools: &mut Pools) {
         let new: Vec<_> = (pod.containers.iter().enumerate())

@@ -3,6 +3,7 @@
 pub(super) mod clock;
 mod events;
 mod pods;
+mod saving;
 mod static_pods;
 pub(super) mod store;
 pub(super) mod watches;
@@ -20,6 +21,7 @@ use super::{
     WatchSignal,
 };
 use clock::ApiClock;
+pub use saving::Succession;
 use store::{Pools, Store};
 use watches::Watches;
 
@@ -54,6 +56,8 @@ pub struct Tracker {
     /// Pods that the baseline could not read: their first readable version is history too.
     unread: HashSet<u64>,
     next_mirror_check: Option<Time>,
+    /// Records that were last seen before this epoch were named under other flags.
+    rename_before_epoch: u32,
     last_sweep: Time,
     out: Output,
 }
@@ -72,6 +76,7 @@ impl Tracker {
             gone: Recent::new(GONE_REMEMBERED),
             unread: HashSet::new(),
             next_mirror_check: None,
+            rename_before_epoch: 0,
             last_sweep: Time::MIN,
             out: Output::default(),
         }

@@ -124,7 +124,11 @@ impl Tracker {
         if is_stale && !deleted {
             return;
         }
-        let mut record = match known.map(Arc::unwrap_or_clone) {
+        let mut known = known.map(Arc::unwrap_or_clone);
+        if let Some(record) = &mut known {
+            self.rename_if_due(record, &pod);
+        }
+        let mut record = match known {
             Some(record) if record.has_new_mirror(&pod) => {
                 self.take_new_mirror(record, &pod, arrival)
             }
@@ -158,15 +162,12 @@ impl Tracker {
                 self.delete(old, arrival.as_late());
             }
         }
-        let labels = self.options.pod_labels.iter();
         let info = PodInfo {
             uid: pod.uid.as_str().into(),
             name: pod.name.as_str().into(),
             static_hash: pod.static_hash.clone().map(Arc::new),
             node: pod.node.clone().map(|node| self.pools.texts.share(node)),
-            labels: labels
-                .map(|key| pod.label(key).unwrap_or_default().into())
-                .collect(),
+            labels: self.labels_of(pod),
             workload: self.workload_of(pod),
         };
         let mut record = Record::new(Arc::new(info), pod);
@@ -175,6 +176,12 @@ impl Tracker {
         self.report_created(&record, pod, arrival);
         self.events.arrive(&mut record, &mut self.out);
         record
+    }
+
+    pub(super) fn labels_of(&self, pod: &Pod) -> Box<[Text]> {
+        let keys = self.options.pod_labels.iter();
+        keys.map(|key| pod.label(key).unwrap_or_default().into())
+            .collect()
     }
 
     pub(super) fn workload_of(&mut self, pod: &Pod) -> Arc<Workload> {

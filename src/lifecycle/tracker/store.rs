@@ -10,6 +10,7 @@ use std::sync::Arc;
 use kube::runtime::reflector::{self, Lookup, ObjectRef, store::Writer};
 use kube::runtime::watcher::Event;
 
+use crate::lifecycle::base::archive::{ChangedKeys, Extent};
 use crate::lifecycle::base::text::Pool;
 use crate::lifecycle::{Container, ContainerInfo, PodInfo, Record, Text, Workload, fingerprint};
 
@@ -32,6 +33,10 @@ fn key_of(pod: &PodInfo) -> Cow<'_, str> {
         pod.namespace(),
         &pod.name,
     )
+}
+
+fn stored_id(record: &Record) -> u64 {
+    fingerprint(&*key_of(&record.info))
 }
 
 pub fn name_key(namespace: &str, name: &str) -> u64 {
@@ -71,6 +76,8 @@ pub struct Store {
     reader: reflector::Store<Record>,
     writer: Writer<Record>,
     by_name: HashMap<u64, Arc<PodInfo>>,
+    /// By [`stored_id`].
+    changed: ChangedKeys,
 }
 
 impl Default for Store {
@@ -80,6 +87,7 @@ impl Default for Store {
             reader,
             writer,
             by_name: HashMap::new(),
+            changed: ChangedKeys::default(),
         }
     }
 }
@@ -94,6 +102,7 @@ impl Store {
     }
 
     pub fn put(&mut self, record: Record) {
+        self.changed.note(|| stored_id(&record));
         self.by_name.insert(
             name_key(record.info.namespace(), &record.info.name),
             record.info.clone(),
@@ -102,6 +111,7 @@ impl Store {
     }
 
     pub fn remove(&mut self, record: Record) {
+        self.changed.note(|| stored_id(&record));
         let name = name_key(record.info.namespace(), &record.info.name);
         if self
             .by_name
@@ -116,6 +126,26 @@ impl Store {
     pub fn select(&self, wanted: impl Fn(&Record) -> bool) -> Vec<Arc<Record>> {
         self.reader.state_filter(wanted)
     }
+
+    /// The records to save, by a stable ID and in its order. `None` is one that has gone.
+    pub fn take_changes(&mut self, extent: Extent) -> Vec<(u64, Option<Arc<Record>>)> {
+        let mut changed = self.changed.take();
+        let records = match extent {
+            Extent::Everything => self.select(|_| true),
+            Extent::Changes if changed.is_empty() => Vec::new(),
+            Extent::Changes => self.select(|record| changed.contains(&stored_id(record))),
+        };
+        let mut changes = Vec::with_capacity(records.len());
+        for record in records {
+            let id = stored_id(&record);
+            changed.remove(&id);
+            changes.push((id, Some(record)));
+        }
+        let gone = changed.into_iter().map(|id| (id, None));
+        changes.extend(gone);
+        changes.sort_unstable_by_key(|(id, _)| *id);
+        changes
+    }
 }
 
 /// The values that many records share.
@@ -123,7 +153,7 @@ impl Store {
 pub struct Pools {
     pub texts: Pool<Text>,
     pub workloads: Pool<Workload>,
-    containers: Pool<ContainerInfo>,
+    pub containers: Pool<ContainerInfo>,
 }
 
 impl Pools {

@@ -3,10 +3,13 @@
 use std::collections::HashMap;
 use std::num::NonZeroU64;
 
-use crate::lifecycle::{Resource, Sighting, Text, Time, WatchSignal};
+use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Default)]
+use crate::lifecycle::{Archive, Resource, Sighting, Text, Time, WatchSignal};
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Watch {
+    #[serde(skip)]
     pub up: bool,
     /// When its first list ended.
     pub baseline: Option<Time>,
@@ -42,6 +45,26 @@ impl Watches {
             WatchSignal::Up => watch.up = true,
             WatchSignal::Down => watch.up = false,
         }
+    }
+
+    pub fn archive<A: Archive>(&mut self, archive: &mut A) -> Result<(), A::Error> {
+        // In order, so that the same watches are saved as the same bytes.
+        let mut watches: Vec<_> = self.watches.drain().collect();
+        watches.sort_by(|(one, _), (other, _)| one.cmp(other));
+        let archived = archive.value("watches", &mut watches);
+        self.watches.extend(watches);
+        archived?;
+        archive.value("epoch", &mut self.epoch)
+    }
+
+    /// Lets each of these watches go on from the restored one that covered its scope, and forgets
+    /// the others.
+    pub fn continue_only(&mut self, watches: &[(Resource, Text)]) {
+        let continued = watches.iter().filter_map(|(resource, scope)| {
+            let former = self.covering(*resource, scope)?;
+            Some(((*resource, scope.clone()), former.clone()))
+        });
+        self.watches = continued.collect();
     }
 
     pub fn is_live(&self) -> bool {

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Change, ContainerInfo, PodInfo, Transition};
 use crate::lifecycle::{Sighting, Time};
 
 /// When and how an object reached the tracker.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct Arrival {
     pub time: Time,
     pub sighting: Sighting,

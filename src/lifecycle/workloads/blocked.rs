@@ -3,12 +3,12 @@
 //! A list gives Events in no order of time, so a failure is never simply crossed out. It stands
 //! while it is newer than everything that would end it.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::families::{Families, FamilyKey};
+use crate::lifecycle::base::archive::{Archive, FitPod, TrackedMap};
 use crate::lifecycle::transition::Arrival;
 use crate::lifecycle::{PodInfo, Recent, Refusal, Text, Time, fingerprint};
 
@@ -27,9 +27,9 @@ pub struct Blocked {
     pub(super) last: Time,
 }
 
-#[derive(Serialize, Deserialize)]
 pub struct Blocks {
-    failures: HashMap<FamilyKey, Blocked>,
+    /// By family.
+    failures: TrackedMap<Blocked>,
     /// When a family last created a pod, and when a controller ceased to want any.
     ends: Recent<Time>,
 }
@@ -37,7 +37,7 @@ pub struct Blocks {
 impl Default for Blocks {
     fn default() -> Self {
         Self {
-            failures: HashMap::new(),
+            failures: TrackedMap::default(),
             ends: Recent::new(ENDS_REMEMBERED),
         }
     }
@@ -53,7 +53,7 @@ impl Blocks {
         arrival: Arrival,
     ) -> bool {
         let now = arrival.time;
-        let standing = (self.failures.get(&family))
+        let standing = (self.failures.get(&family.get()))
             .and_then(|known| self.still_standing(family, known, families, now));
         let Some(standing) = standing else {
             // An Event that comes back after a success still has the time of its first occurrence.
@@ -64,7 +64,7 @@ impl Blocks {
             let is_blocked = self
                 .still_standing(family, &failure, families, now)
                 .is_some();
-            self.failures.insert(family, failure);
+            self.failures.insert(family.get(), failure);
             return is_blocked;
         };
         // What was seen live is exact, and a repeat must not move it back.
@@ -80,7 +80,8 @@ impl Blocks {
             standing
         };
         let is_new_reason = latest.reason != reason_before;
-        self.failures.insert(family, Blocked { since, ..latest });
+        self.failures
+            .insert(family.get(), Blocked { since, ..latest });
         is_new_reason
     }
 
@@ -99,12 +100,12 @@ impl Blocks {
     ) -> impl Iterator<Item = Blocked> {
         let failures = self.failures.iter();
         failures.filter_map(move |(family, failure)| {
-            self.still_standing(*family, failure, families, now)
+            self.still_standing(FamilyKey::from_hash(*family), failure, families, now)
         })
     }
 
     pub fn sweep(&mut self, now: Time) {
-        self.failures.retain(|_, failure| !has_lapsed(failure, now));
+        self.failures.retain(|failure| !has_lapsed(failure, now));
     }
 
     fn note_end(&mut self, key: u64, time: Time) {
@@ -141,6 +142,15 @@ impl Blocks {
             since,
             ..failure.clone()
         })
+    }
+
+    pub fn archive<A: Archive>(&mut self, archive: &mut A) -> Result<(), A::Error> {
+        archive.map("blocked_controllers", &mut self.failures)?;
+        self.ends.archive("ends_of_blocks", archive)
+    }
+
+    pub fn fit(&mut self, fit_pod: &mut FitPod) {
+        self.failures.fit(|failure| fit_pod(&mut failure.subject));
     }
 }
 

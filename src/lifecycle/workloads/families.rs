@@ -4,12 +4,12 @@
 //! So both are reduced to a family: what the controller's name alone says of the workload. All the
 //! ReplicaSets of a Deployment are one family, and so are the Jobs of a CronJob.
 
-use std::collections::HashMap;
 use std::num::NonZeroU64;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::lifecycle::base::archive::{Archive, FitPod, TrackedMap};
 use crate::lifecycle::{
     ControllerEvent, Owner, Pod, PodInfo, Recent, Record, Time, cronjob_of, fingerprint,
 };
@@ -36,7 +36,11 @@ impl FamilyKey {
         } else {
             (controller.kind.as_str(), controller.name.as_str())
         };
-        Self(NonZeroU64::new(fingerprint((namespace, kind, name))).unwrap_or(NonZeroU64::MIN))
+        Self::from_hash(fingerprint((namespace, kind, name)))
+    }
+
+    pub fn from_hash(hash: u64) -> Self {
+        Self(NonZeroU64::new(hash).unwrap_or(NonZeroU64::MIN))
     }
 
     pub fn get(self) -> u64 {
@@ -63,9 +67,8 @@ pub struct Family {
     pods: u32,
 }
 
-#[derive(Serialize, Deserialize)]
 pub struct Families {
-    present: HashMap<FamilyKey, Family>,
+    present: TrackedMap<Family>,
     /// Those with no pod left. A Job that runs out of time deletes its pods before it ends.
     departed: Recent<Family>,
 }
@@ -73,7 +76,7 @@ pub struct Families {
 impl Default for Families {
     fn default() -> Self {
         Self {
-            present: HashMap::new(),
+            present: TrackedMap::default(),
             departed: Recent::new(DEPARTED_REMEMBERED),
         }
     }
@@ -82,40 +85,57 @@ impl Default for Families {
 impl Families {
     pub fn get(&self, key: FamilyKey) -> Option<&Family> {
         self.present
-            .get(&key)
+            .get(&key.get())
             .or_else(|| self.departed.get(key.get()))
     }
 
     pub fn has_pods(&self, key: FamilyKey) -> bool {
-        self.present.contains_key(&key)
+        self.present.contains_key(&key.get())
     }
 
     pub fn add(&mut self, record: &Record) {
-        let Some(key) = record.family else { return };
-        let family = self.present.entry(key).or_insert_with(|| {
-            self.departed.remove(key.get()).unwrap_or(Family {
-                newest: record.info.clone(),
-                newest_created: None,
-                pods: 0,
-            })
+        let Some(key) = record.family.map(FamilyKey::get) else {
+            return;
+        };
+        let known = self
+            .present
+            .remove(&key)
+            .or_else(|| self.departed.remove(key));
+        let mut family = known.unwrap_or_else(|| Family {
+            newest: record.info.clone(),
+            newest_created: None,
+            pods: 0,
         });
         family.pods += 1;
         if record.created >= family.newest_created {
             family.newest = record.info.clone();
             family.newest_created = record.created;
         }
+        self.present.insert(key, family);
     }
 
     pub fn remove(&mut self, record: &Record) {
-        let Some(key) = record.family else { return };
-        let Some(family) = self.present.get_mut(&key) else {
+        let Some(key) = record.family.map(FamilyKey::get) else {
+            return;
+        };
+        let Some(mut family) = self.present.remove(&key) else {
             return;
         };
         family.pods = family.pods.saturating_sub(1);
-        if family.pods == 0
-            && let Some(family) = self.present.remove(&key)
-        {
-            self.departed.insert(key.get(), family);
+        if family.pods == 0 {
+            self.departed.insert(key, family);
+        } else {
+            self.present.insert(key, family);
         }
+    }
+
+    pub fn archive<A: Archive>(&mut self, archive: &mut A) -> Result<(), A::Error> {
+        archive.map("families", &mut self.present)?;
+        self.departed.archive("departed_families", archive)
+    }
+
+    pub fn fit(&mut self, fit_pod: &mut FitPod) {
+        self.present.fit(|family| fit_pod(&mut family.newest));
+        self.departed.fit(|family| fit_pod(&mut family.newest));
     }
 }

@@ -1,11 +1,11 @@
 //! How Jobs end, and the workloads whose latest Job failed.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::families::{Families, FamilyKey};
+use crate::lifecycle::base::archive::{Archive, FitPod, TrackedMap};
 use crate::lifecycle::{
     ControllerEvent, JobOutcome, PodInfo, Recent, Text, Time, cronjob_of, fingerprint,
 };
@@ -24,10 +24,9 @@ pub struct FailedJob {
     is_scheduled: bool,
 }
 
-#[derive(Serialize, Deserialize)]
 pub struct Jobs {
     /// By workload, as is `succeeded`.
-    failed: HashMap<u64, FailedJob>,
+    failed: TrackedMap<FailedJob>,
     succeeded: Recent<Time>,
     /// The Jobs whose end was counted, since its Event can come again.
     ended: Recent<()>,
@@ -36,7 +35,7 @@ pub struct Jobs {
 impl Default for Jobs {
     fn default() -> Self {
         Self {
-            failed: HashMap::new(),
+            failed: TrackedMap::default(),
             succeeded: Recent::new(REMEMBERED),
             ended: Recent::new(REMEMBERED),
         }
@@ -95,7 +94,17 @@ impl Jobs {
 
     pub fn sweep(&mut self, families: &Families, horizon: Time) {
         self.failed
-            .retain(|_, failed| failed.stands(families, horizon));
+            .retain(|failed| failed.stands(families, horizon));
+    }
+
+    pub fn archive<A: Archive>(&mut self, archive: &mut A) -> Result<(), A::Error> {
+        archive.map("failed_jobs", &mut self.failed)?;
+        self.succeeded.archive("succeeded_jobs", archive)?;
+        self.ended.archive("ended_jobs", archive)
+    }
+
+    pub fn fit(&mut self, fit_pod: &mut FitPod) {
+        self.failed.fit(|failed| fit_pod(&mut failed.subject));
     }
 }
 

@@ -1,10 +1,10 @@
 //! The latest failed exit of each container of a workload, for each cause.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::lifecycle::base::archive::{Archive, FitPod, TrackedMap};
 use crate::lifecycle::{
     Cause, Change, ContainerInfo, Exit, ExitDetail, PodInfo, Time, Transition, fingerprint,
 };
@@ -24,8 +24,8 @@ pub struct LastFailure {
     pub time: Time,
 }
 
-#[derive(Default, Serialize, Deserialize)]
-pub struct LastFailures(HashMap<u64, LastFailure>);
+#[derive(Default)]
+pub struct LastFailures(TrackedMap<LastFailure>);
 
 impl LastFailures {
     pub fn note(&mut self, transition: &Transition, now: Time) {
@@ -73,7 +73,7 @@ impl LastFailures {
     }
 
     pub fn sweep(&mut self, horizon: Time) {
-        self.0.retain(|_, failure| failure.time > horizon);
+        self.0.retain(|failure| failure.time > horizon);
     }
 
     /// Takes back an exit that turns out to have had another cause.
@@ -85,6 +85,14 @@ impl LastFailures {
         if self.0.get(&key).is_some_and(is_that_exit) {
             self.0.remove(&key);
         }
+    }
+
+    pub fn archive<A: Archive>(&mut self, archive: &mut A) -> Result<(), A::Error> {
+        archive.map("last_failures", &mut self.0)
+    }
+
+    pub fn fit(&mut self, fit_pod: &mut FitPod) {
+        self.0.fit(|failure| fit_pod(&mut failure.pod));
     }
 }
 

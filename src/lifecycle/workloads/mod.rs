@@ -8,17 +8,16 @@ mod last_failures;
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-
 pub use blocked::Blocked;
 pub use families::{FamilyKey, split_template_hash};
 pub use jobs::FailedJob;
 pub use last_failures::LastFailure;
 
+use crate::lifecycle::base::archive::{Archive, FitPod};
 use crate::lifecycle::transition::{Arrival, Emitter, Output};
 use crate::lifecycle::{Change, ControllerEvent, ControllerFact, PodInfo, Time};
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub struct Workloads {
     pub families: families::Families,
     pub last_failures: last_failures::LastFailures,
@@ -103,6 +102,21 @@ impl Workloads {
         self.blocks.sweep(now);
         self.jobs.sweep(&self.families, horizon(now, memory));
         self.last_failures.sweep(horizon(now, memory));
+    }
+
+    pub fn archive<A: Archive>(&mut self, archive: &mut A) -> Result<(), A::Error> {
+        self.families.archive(archive)?;
+        self.last_failures.archive(archive)?;
+        self.blocks.archive(archive)?;
+        self.jobs.archive(archive)
+    }
+
+    /// Fits what was restored to the present flags.
+    pub fn fit(&mut self, fit_pod: &mut FitPod) {
+        self.families.fit(fit_pod);
+        self.last_failures.fit(fit_pod);
+        self.blocks.fit(fit_pod);
+        self.jobs.fit(fit_pod);
     }
 }
 

@@ -3,7 +3,7 @@
 
 mod saving;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use strum::{EnumCount, VariantArray};
@@ -13,6 +13,7 @@ use super::key::{Key, Origin, Samples, Subject};
 use super::limits::{self, Limits};
 use super::own::Own;
 use super::readings::Readings;
+use super::saved::OwnTotals;
 use super::series::{Hold, Series, SteadyClock};
 use super::spec::{Kind, Limit};
 use super::{Health, Metric, Options, counters, gauges};
@@ -38,8 +39,8 @@ pub struct Table {
     folded: [u64; Limit::COUNT],
     dropped_samples: u64,
     /// Where the exporter's counters about itself stood in the process before this one.
-    carried: BTreeMap<String, u64>,
-    /// The series that stored state has yet to remove. `None` where there is no stored state.
+    carried: OwnTotals,
+    /// The series that stored state has yet to remove. `None` until it first asks.
     expired: Option<Vec<Arc<Key>>>,
 }
 
@@ -84,7 +85,7 @@ impl Table {
             clock: SteadyClock::default(),
             folded: Default::default(),
             dropped_samples: 0,
-            carried: BTreeMap::new(),
+            carried: OwnTotals::new(),
             expired: None,
         }
     }

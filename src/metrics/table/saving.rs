@@ -5,30 +5,17 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::Table;
-use crate::lifecycle::Workload;
+use crate::lifecycle::{Extent, Workload};
 use crate::metrics::Health;
 use crate::metrics::key::Key;
-use crate::metrics::saved::{SavedSeries, SavedTable, SeriesChanges};
-use crate::metrics::series::Series;
+use crate::metrics::saved::{OwnTotals, SavedSeries, SeriesChanges};
+use crate::metrics::series::{Series, SteadyClock};
 
 impl Table {
-    /// From now on, [`Self::take_changes`] tells of expired series too.
-    pub fn note_changes(&mut self) {
-        self.expired = Some(Vec::new());
-    }
-
-    /// Makes the next changes hold every series, for a new file.
-    pub fn mark_all_changed(&mut self) {
-        for series in self.series.values_mut() {
-            series.is_saved = false;
-        }
-    }
-
-    /// What has changed since the last call.
-    pub fn take_changes(&mut self) -> SeriesChanges {
+    pub fn take_changes(&mut self, extent: Extent) -> SeriesChanges {
         let mut changed = Vec::new();
         for (key, series) in &mut self.series {
-            if !series.is_saved {
+            if !series.is_saved || extent == Extent::Everything {
                 series.is_saved = true;
                 changed.push((key.clone(), series.clone()));
             }
@@ -36,30 +23,27 @@ impl Table {
         SeriesChanges {
             options: self.options.clone(),
             changed,
-            removed: self
-                .expired
-                .as_mut()
-                .map(std::mem::take)
-                .unwrap_or_default(),
+            removed: self.expired.replace(Vec::new()).unwrap_or_default(),
         }
     }
 
-    pub fn saved(&self, health: &Health) -> SavedTable {
+    pub fn clock(&self) -> &SteadyClock {
+        &self.clock
+    }
+
+    pub fn own_totals(&self, health: &Health) -> OwnTotals {
         let mut rows = self.own_counters();
         rows.extend(health.rows());
         self.add_carried(&mut rows);
         let counters = rows.iter().filter(|row| row.is_counter() && row.value > 0);
-        SavedTable {
-            clock: self.clock.clone(),
-            own_counters: counters.map(|row| (row.id(), row.value)).collect(),
-        }
+        counters.map(|row| (row.id(), row.value)).collect()
     }
 
     /// A new table with the same options, to be filled from stored state.
-    pub fn restoring(&self, saved: SavedTable) -> RestoringTable {
+    pub fn restoring(&self, clock: SteadyClock, own_totals: OwnTotals) -> RestoringTable {
         let mut table = Self::new(self.options.as_ref().clone());
-        table.clock = saved.clock;
-        table.carried = saved.own_counters;
+        table.clock = clock;
+        table.carried = own_totals;
         RestoringTable {
             table,
             series: Vec::new(),

@@ -1,4 +1,4 @@
-//! Starts from the file that the folder holds, or gets it out of the way.
+//! Reads the file that the folder holds, or gets it out of the way.
 
 use std::io::ErrorKind;
 use std::panic::{self, AssertUnwindSafe};
@@ -8,49 +8,44 @@ use anyhow::bail;
 use tracing::{info, warn};
 
 use super::State;
-use super::contents::{ReadError, Restored};
 use super::file::{Error, StateFile};
 use super::folder::Folder;
 use super::header::{Settings, Unusable};
-use super::writer::Writer;
+use super::restored::{ReadError, Restored};
 use crate::lifecycle::Time;
 
-/// Fails only where the user has to act. A disk that cannot be written shows at the first save.
-pub fn restore(
-    path: &Path,
+/// What the folder held, if it can be used. This fails only where the user has to act: a disk
+/// that cannot be written shows at the first save.
+pub fn find_state(
+    folder: &mut Folder,
     settings: &Settings,
     state: &mut State,
     now: Time,
-) -> anyhow::Result<Writer> {
-    let mut folder = Folder::new(path);
+) -> anyhow::Result<Option<(StateFile, Restored)>> {
+    let path = &folder.path().to_owned();
     match folder.claim().map_err(|error| error.kind()) {
         Ok(()) => {}
         Err(ErrorKind::WouldBlock) => return Err(in_use(path)),
         Err(ErrorKind::AlreadyExists | ErrorKind::NotADirectory) => {
             bail!("--storage.path {} is not a folder", path.display())
         }
-        Err(_) => return Ok(Writer::new(folder, None)),
+        Err(_) => return Ok(None),
     }
     let file_path = folder.state();
     if !file_path.exists() {
         info!("{} holds no state yet", path.display());
-        return Ok(Writer::new(folder, None));
+        return Ok(None);
     }
 
     let unusable = match read(&file_path, settings, state, now) {
-        Ok((file, restored)) => {
-            // Other flags or another release may leave rows out, or give them other IDs.
-            let is_as_stored = restored.header.settings == *settings;
-            adopt(restored, state, now);
-            return Ok(Writer::new(folder, is_as_stored.then_some(file)));
-        }
+        Ok(found) => return Ok(Some(found)),
         Err(ReadError::File(Error::InUse)) => return Err(in_use(path)),
         Err(ReadError::File(Error::Io(error))) if is_full_or_read_only(error.kind()) => {
             warn!(
                 "cannot open {}: {error}. Starting from a new baseline",
                 file_path.display()
             );
-            return Ok(Writer::new(folder, None));
+            return Ok(None);
         }
         Err(ReadError::File(error)) => Unusable::Damaged(error.to_string()),
         Err(ReadError::Unusable(unusable)) => unusable,
@@ -62,8 +57,8 @@ pub fn restore(
         file_path.display(),
         aside.display()
     );
-    state.health.storage.get_or_insert_default().set_aside = Some((reason, now));
-    Ok(Writer::new(folder, None))
+    state.storage_health().set_aside = Some((reason, now));
+    Ok(None)
 }
 
 fn in_use(path: &Path) -> anyhow::Error {
@@ -100,13 +95,4 @@ fn read(
     let result = panic::catch_unwind(AssertUnwindSafe(read));
     panic::set_hook(exit_on_panic);
     result.unwrap_or_else(|_| Err(Unusable::Damaged("reading it panicked".into()).into()))
-}
-
-fn adopt(restored: Restored, state: &mut State, now: Time) {
-    *state.table = restored.table;
-    info!(
-        "restored {} series, saved {:.0} s ago",
-        state.table.counted_series(),
-        now.seconds_since(restored.header.saved)
-    );
 }

@@ -1,0 +1,100 @@
+//! Gives the tracker's state to be stored, and takes it back in a later process.
+
+use std::sync::Arc;
+
+use super::store::Pools;
+use super::{Options, Tracker};
+use crate::lifecycle::naming::owners::Owners;
+use crate::lifecycle::{Archive, Extent, Pod, PodInfo, Record, Resource, Text};
+
+/// How the process that saved the state differs from this one.
+pub struct Succession<'a> {
+    /// The keys of the pod labels in the saved state, in their order.
+    pub former_pod_labels: &'a [String],
+    /// Whether pods would now get another workload or other labels.
+    pub is_naming_changed: bool,
+    pub is_watched: &'a dyn Fn(&str) -> bool,
+    /// The watches that see nothing which the former process did not. The others need a baseline.
+    pub continued_watches: Vec<(Resource, Text)>,
+}
+
+impl Succession<'_> {
+    /// Returns whether the pod is still of interest.
+    fn fit(&self, pod: &mut Arc<PodInfo>, options: &Options, pools: &mut Pools) -> bool {
+        let pod = Arc::make_mut(pod);
+        if self.former_pod_labels != options.pod_labels {
+            let former_value = |key| {
+                let index = self
+                    .former_pod_labels
+                    .iter()
+                    .position(|known| known == key)?;
+                pod.labels.get(index).cloned()
+            };
+            let values = options.pod_labels.iter().map(former_value);
+            pod.labels = values.map(Option::unwrap_or_default).collect();
+        }
+        pools.workloads.reshare(&mut pod.workload);
+        if let Some(node) = &mut pod.node {
+            pools.texts.reshare(node);
+        }
+        (self.is_watched)(pod.namespace())
+    }
+}
+
+impl Tracker {
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    /// The records to save, by a stable ID and in its order. `None` is one that has gone.
+    pub fn take_record_changes(&mut self, extent: Extent) -> Vec<(u64, Option<Arc<Record>>)> {
+        self.store.take_changes(extent)
+    }
+
+    /// Saves or restores everything but the records.
+    pub fn archive<A: Archive>(&mut self, archive: &mut A) -> Result<(), A::Error> {
+        self.watches.archive(archive)?;
+        self.owners.archive(archive)?;
+        self.events.archive(archive)?;
+        self.workloads.archive(archive)?;
+        self.gone.archive("gone_pods", archive)?;
+        archive.value("unread_pods", &mut self.unread)?;
+        archive.value("next_mirror_check", &mut self.next_mirror_check)?;
+        archive.value("rename_before_epoch", &mut self.rename_before_epoch)
+    }
+
+    /// Fits what [`Self::archive`] has restored to this process.
+    pub fn succeed(&mut self, succession: &Succession) {
+        let mut fit = |pod: &mut _| succession.fit(pod, &self.options, &mut self.pools);
+        self.workloads.fit(&mut fit);
+        self.events.fit(&mut fit, succession.is_watched);
+        if self.options.resolve_owners {
+            self.owners.fit(succession.is_watched);
+        } else {
+            self.owners = Owners::default();
+        }
+        self.watches.continue_only(&succession.continued_watches);
+        if succession.is_naming_changed {
+            self.rename_before_epoch = self.watches.epoch + 1;
+        }
+    }
+
+    pub fn restore_record(&mut self, mut record: Record, succession: &Succession) {
+        if succession.fit(&mut record.info, &self.options, &mut self.pools) {
+            record.reshare(&mut self.pools);
+            self.store.put(record);
+        }
+    }
+
+    /// Gives a record that was named under other flags the workload and labels of the present ones.
+    pub(super) fn rename_if_due(&mut self, record: &mut Record, pod: &Pod) {
+        if record.epoch >= self.rename_before_epoch {
+            return;
+        }
+        self.workloads.families.remove(record);
+        let info = Arc::make_mut(&mut record.info);
+        info.workload = self.workload_of(pod);
+        info.labels = self.labels_of(pod);
+        self.workloads.families.add(record);
+    }
+}

@@ -1,0 +1,197 @@
+//! With stored state, an exporter that is killed or replaced counts as one that is left alone.
+
+use std::collections::BTreeMap;
+use std::net::TcpListener;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use super::discovery::Discovery;
+use super::prometheus::{Prometheus, number};
+use super::release::{INTERVAL, Release, replica};
+use super::volumes::provide_volume;
+use crate::harness::spec::{container, once, pod};
+use crate::harness::{Namespace, PATIENCE, Runtime};
+use crate::support::{Exporter, Metrics, Process, eventually, http_get};
+
+const CRASH_CODES: [u8; 2] = [3, 4];
+
+/// A namespace whose containers keep crashing, and two witnesses of it.
+struct Scene {
+    runtime: Runtime,
+    left_alone: Exporter,
+    brief_pods: usize,
+    namespace: Namespace,
+}
+
+impl Scene {
+    fn new() -> Self {
+        let namespace = Namespace::create("stored");
+        Self {
+            runtime: Runtime::follow(&namespace),
+            left_alone: namespace.exporter(&[]),
+            brief_pods: 0,
+            namespace,
+        }
+    }
+
+    fn start_crashing(&self) {
+        let pods = CRASH_CODES.map(|code| {
+            let script = format!("trap 'exit 0' TERM; sleep {code} & wait; exit {code}");
+            let spec = json!({"containers": [container(&script)]});
+            pod(&format!("crashes-{code}"), spec)
+        });
+        self.namespace.apply(&pods);
+    }
+
+    /// A pod that comes, fails and goes, so that no later list could show it.
+    fn run_a_brief_pod(&mut self) {
+        self.brief_pods += 1;
+        let name = format!("brief-{}", self.brief_pods);
+        self.namespace.apply(&[pod(&name, once(container("exit 7")))]);
+        self.namespace.wait_until_finished(&name);
+        self.namespace.kubectl(&["delete", "pod", &name]);
+    }
+
+    /// Ends the crashing, and compares an exporter with both witnesses and with Prometheus.
+    fn assert_nothing_was_lost(&self, address: &str, prometheus: &Prometheus) {
+        self.namespace.delete_pods();
+        let all_gone = format!("pod_deletions_total {}", CRASH_CODES.len() + self.brief_pods);
+        let expected = self.left_alone.reaches(&all_gone);
+        let metrics = eventually(PATIENCE, || {
+            let reply = http_get(&format!("http://{address}/metrics"), &[])?;
+            let metrics = Metrics::parse(&reply.text());
+            metrics.check(&all_gone).map(|()| metrics)
+        });
+        assert_eq!(starts_and_exits(&metrics), starts_and_exits(&expected));
+        self.runtime.assert_agrees(&metrics);
+
+        let exits = expected.sum("container_exits_total");
+        eventually(PATIENCE, || {
+            let query = format!("sum(kube_lifecycle_container_exits_total) == {exits}");
+            match prometheus.query(&query)?.len() {
+                1 => Ok(()),
+                _ => Err(format!("{query} does not hold")),
+            }
+        });
+        let series = assert_no_counter_fell(prometheus);
+        println!("{exits} exits, and {series} series that never fell: {:#?}", starts_and_exits(&metrics));
+    }
+}
+
+fn starts_and_exits(metrics: &Metrics) -> BTreeMap<String, f64> {
+    let mut counts = BTreeMap::new();
+    for name in ["container_starts_total", "container_exits_total"] {
+        for sample in metrics.select(name) {
+            let workload = &sample.labels["workload"];
+            let code = sample.labels.get("exit_code").map_or("", String::as_str);
+            *counts.entry(format!("{name} {workload} {code}")).or_default() += sample.value;
+        }
+    }
+    counts
+}
+
+/// Looks at every sample that Prometheus has stored. Returns the number of series.
+fn assert_no_counter_fell(prometheus: &Prometheus) -> usize {
+    let counters = r#"{__name__=~"kube_lifecycle_.*_(total|bucket|sum|count)"}[1h]"#;
+    let mut histories = BTreeMap::<String, Vec<Value>>::new();
+    for mut series in prometheus.query(counters).unwrap() {
+        // A new pod has a new address.
+        series["metric"]["instance"].take();
+        let history = histories.entry(series["metric"].to_string()).or_default();
+        history.append(series["values"].as_array_mut().unwrap());
+    }
+    assert!(histories.len() > 20, "Prometheus has only {histories:?}");
+    for (series, points) in &mut histories {
+        points.sort_by(|one, other| one[0].as_f64().partial_cmp(&other[0].as_f64()).unwrap());
+        let values: Vec<_> = points.iter().map(number).collect();
+        assert!(values.is_sorted(), "{series} fell: {values:?}");
+    }
+    histories.len()
+}
+
+fn wait_until_prometheus_has_counted(prometheus: &Prometheus) {
+    prometheus.reaches("count(sum(kube_lifecycle_container_exits_total) > 0)", 1.0);
+}
+
+/// Stops an exporter with SIGKILL so many times and with SIGTERM once, at random moments.
+fn survives(kills: usize, longest_outage: Duration) {
+    let mut scene = Scene::new();
+    let folder = tempfile::tempdir().unwrap();
+    let free_port = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = free_port.local_addr().unwrap().to_string();
+    drop(free_port);
+    let start = |scene: &Scene| {
+        let mut command = scene.namespace.exporter_command();
+        command.args(["--zero-hold=5s", "--web.listen-address", &address]);
+        command.arg("--storage.path").arg(folder.path());
+        Exporter::listening(Process::spawn(&mut command))
+    };
+    let mut exporter = start(&scene).ready();
+    let job = json!({
+        "job_name": "stored", "scrape_interval": INTERVAL,
+        "static_configs": [{"targets": [address]}],
+    });
+    let prometheus = Prometheus::start(job, &[]);
+    scene.start_crashing();
+    wait_until_prometheus_has_counted(&prometheus);
+
+    // These sleeps wait for nothing: they are the moments and the lengths of the outages.
+    let mut random = fastrand::Rng::with_seed(10);
+    let terminated = random.usize(..=kills);
+    for stop in 0..=kills {
+        if stop == terminated {
+            assert!(exporter.process.terminate().success());
+        }
+        drop(exporter);
+        let back = std::time::Instant::now() + longest_outage.mul_f64(random.f64());
+        scene.run_a_brief_pod();
+        std::thread::sleep(back.saturating_duration_since(std::time::Instant::now()));
+        exporter = start(&scene);
+        std::thread::sleep(longest_outage.mul_f64(random.f64() / 2.0));
+    }
+    scene.assert_nothing_was_lost(&address, &prometheus);
+}
+
+#[test]
+fn two_kills_and_a_termination_lose_nothing() {
+    survives(2, Duration::from_secs(6));
+}
+
+#[test]
+#[ignore = "takes five minutes: tests/run-all cluster ten_kills --ignored --nocapture"]
+fn ten_kills_and_a_termination_with_outages_of_up_to_30_s_lose_nothing() {
+    survives(10, Duration::from_secs(30));
+}
+
+#[test]
+fn a_helm_upgrade_with_persistence_loses_nothing() {
+    let mut scene = Scene::new();
+    let values = json!({"namespaces": [scene.namespace.name], "persistence": {"enabled": true}});
+    let release = Release::install(values);
+    provide_volume(&release.home, 0);
+    let release = release.ready();
+    let discovery = Discovery::follow(&release);
+    let prometheus = Prometheus::start(discovery.plain_job(), &[]);
+    scene.start_crashing();
+    wait_until_prometheus_has_counted(&prometheus);
+
+    // A finalizer keeps the old pod's name taken, so the new one waits until a pod has failed.
+    let set_finalizers = |finalizers: Value| {
+        let patch = json!({"metadata": {"finalizers": finalizers}}).to_string();
+        let home = &release.home;
+        home.kubectl(&["patch", &replica(0), "--type=merge", "-p", &patch]);
+    };
+    set_finalizers(json!(["example.com/hold"]));
+    release.helm(&["upgrade", "--set=podLabels.upgraded=yes"]);
+    let has_stopped = |pod: &Value| pod["status"]["phase"] != "Running";
+    release.home.wait_for(&replica(0), has_stopped);
+    scene.run_a_brief_pod();
+    set_finalizers(Value::Null);
+
+    let release = release.ready();
+    let new_pod = release.home.get(&replica(0));
+    assert_eq!(new_pod["metadata"]["labels"]["upgraded"], "yes");
+    let address = format!("{}:8080", new_pod["status"]["podIP"].as_str().unwrap());
+    scene.assert_nothing_was_lost(&address, &prometheus);
+}

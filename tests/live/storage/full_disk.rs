@@ -1,0 +1,67 @@
+//! A disk that takes no more. A limit on the size of files stands in for it, which needs no root.
+
+use std::process::Command;
+
+use rlimit::{INFINITY, Resource};
+
+use super::{Site, web};
+use crate::support::Exporter;
+
+/// A write past the limit then fails, where by default it would kill the process.
+fn exporter_that_can_be_limited(site: &Site, blocks: &str) -> Exporter {
+    let script = format!("trap '' XFSZ; ulimit -S -f {blocks}; exec \"$@\"");
+    let mut command = Command::new("/bin/sh");
+    command
+        .args(["-c", &script, "sh"])
+        .arg(site.api.command(&[]).get_program())
+        .arg(site.flag())
+        .env_clear()
+        .env("KUBECONFIG", site.api.kubeconfig());
+    Exporter::start(&mut command).ready()
+}
+
+fn leave_room(exporter: &Exporter, bytes: u64) {
+    let process = exporter.process.child.id().try_into().unwrap();
+    rlimit::prlimit(process, Resource::FSIZE, Some((bytes, INFINITY)), None).unwrap();
+}
+
+#[test]
+fn counting_goes_on_and_no_stale_file_is_left_to_restore() {
+    let site = Site::after_one_exit(&[]);
+    let exporter = exporter_that_can_be_limited(&site, "unlimited");
+    leave_room(&exporter, 0);
+    site.api.put(web().restarted(2, 3));
+    let metrics = exporter.reaches("container_exits_total 2\nexporter_storage_up 0");
+    assert!(metrics.sum("exporter_storage_errors_total") >= 1.0);
+    exporter.process.stderr.wait_for("cannot save state in");
+    assert!(!site.file().exists());
+
+    drop(exporter);
+    let metrics = site.exporter(&[]).metrics();
+    metrics.assert("container_exits_total 0\nexporter_storage_up 1");
+}
+
+#[test]
+fn once_there_is_room_again_everything_is_saved() {
+    let site = Site::after_one_exit(&[]);
+    let exporter = exporter_that_can_be_limited(&site, "unlimited");
+    leave_room(&exporter, 0);
+    site.api.put(web().restarted(2, 4));
+    exporter.reaches("container_exits_total 2\nexporter_storage_up 0");
+    leave_room(&exporter, INFINITY);
+    exporter.reaches("exporter_storage_up 1");
+
+    drop(exporter);
+    site.api.put(web().restarted(3, 5));
+    site.exporter(&[]).reaches("container_exits_total 3");
+}
+
+#[test]
+fn a_disk_that_is_full_from_the_start_stops_nothing() {
+    let site = Site::after_one_exit(&[]);
+    let mut exporter = exporter_that_can_be_limited(&site, "0");
+    site.api.put(web().restarted(2, 4));
+    exporter.reaches("container_exits_total{exit_code=\"4\"} 1\nexporter_storage_up 0");
+    assert!(exporter.process.terminate().success());
+    assert_eq!(site.file_names(), [""; 0]);
+}

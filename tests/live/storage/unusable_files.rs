@@ -1,0 +1,125 @@
+//! A file that cannot be used is set aside, and counting starts from a new baseline.
+
+use super::file_access::edit_part;
+use super::{Site, web};
+use crate::support::{ApiServer, Process};
+
+fn edit_bytes(site: &Site, change: impl FnOnce(&mut Vec<u8>)) {
+    let mut bytes = std::fs::read(site.file()).unwrap();
+    change(&mut bytes);
+    std::fs::write(site.file(), bytes).unwrap();
+}
+
+fn make_older(site: &Site, minutes: i64) {
+    edit_part(&site.file(), "header", |header| {
+        header["saved"] = (header["saved"].as_i64().unwrap() - minutes * 60_000).into();
+    });
+}
+
+#[track_caller]
+fn assert_set_aside(site: &Site, reason: &str, words: &str) {
+    site.api.put(web().restarted(9, 3));
+    let exporter = site.exporter(&[]);
+    let line = exporter.process.stderr.wait_for("Setting it aside");
+    assert!(line.contains(words), "{line}");
+    let metrics = exporter.metrics();
+    metrics.assert("container_exits_total 0\nexporter_storage_up 1");
+    let gauge = format!("exporter_storage_set_aside_timestamp_seconds{{reason=\"{reason}\"}}");
+    assert!(metrics.sum(&gauge) > 1e9);
+    let names = site.file_names();
+    assert_eq!(names.len(), 2, "{names:?}");
+    assert!(names[1].starts_with(&format!("state.redb.{reason}-")));
+
+    // The new file is a good one.
+    drop(exporter);
+    site.api.put(web().restarted(10, 3));
+    let metrics = site.exporter(&[]).reaches("container_exits_total 1");
+    assert!(metrics.select(&gauge).is_empty());
+}
+
+#[test]
+fn a_file_that_is_cut_short_emptied_or_something_else() {
+    let damages: [fn(&mut Vec<u8>); 3] = [
+        |bytes| bytes.truncate(5000),
+        |bytes| bytes.clear(),
+        |bytes| *bytes = b"apiVersion: v1\n".repeat(1000),
+    ];
+    for damage in damages {
+        let site = Site::after_one_exit(&[]);
+        edit_bytes(&site, damage);
+        assert_set_aside(&site, "damaged", "it is damaged");
+    }
+}
+
+#[test]
+fn one_changed_letter_is_damage_and_no_earlier_commit_is_used() {
+    let site = Site::after_one_exit(&[]);
+    edit_bytes(&site, |bytes| {
+        let name = b"container_exits_total";
+        for at in 0..bytes.len() - name.len() {
+            if bytes[at..].starts_with(name) {
+                bytes[at] = b'k';
+            }
+        }
+    });
+    assert_set_aside(&site, "damaged", "it is damaged");
+}
+
+#[test]
+fn a_sound_database_with_a_part_that_makes_no_sense() {
+    let site = Site::after_one_exit(&[]);
+    edit_part(&site.file(), "positions", |positions| {
+        *positions = "something".into()
+    });
+    assert_set_aside(&site, "damaged", "it is damaged");
+}
+
+#[test]
+fn a_file_of_a_later_format() {
+    let site = Site::after_one_exit(&[]);
+    edit_part(&site.file(), "format", |format| *format = 99.into());
+    edit_part(&site.file(), "header", |header| {
+        *header = "of another shape".into()
+    });
+    assert_set_aside(&site, "later_format", "in format 99");
+}
+
+#[test]
+fn a_file_of_another_cluster() {
+    let mut site = Site::after_one_exit(&[]);
+    site.api = ApiServer::start();
+    assert_set_aside(&site, "other_cluster", "another cluster");
+}
+
+#[test]
+fn a_file_of_more_than_half_an_hour_ago() {
+    let site = Site::after_one_exit(&[]);
+    make_older(&site, 25);
+    site.exporter(&[]).reaches("container_exits_total 1");
+    make_older(&site, 31);
+    assert_set_aside(&site, "too_old", "a burst of failures");
+}
+
+#[test]
+fn a_field_that_a_later_release_added_is_no_obstacle() {
+    let site = Site::after_one_exit(&[]);
+    edit_part(&site.file(), "header", |header| {
+        header["settings"]["release"] = "9.0.0".into();
+        header["novelty"] = true.into();
+    });
+    site.api.put(web().restarted(2, 3));
+    site.exporter(&[]).reaches("container_exits_total 2");
+}
+
+#[test]
+fn a_path_that_is_no_folder_is_refused_and_a_missing_one_is_made() {
+    let site = Site::new();
+    let path = site.folder.path().join("new/state");
+    let flag = format!("--storage.path={}", path.display());
+    drop(site.api.exporter(&[&flag]));
+
+    let flag = format!("{flag}/state.redb");
+    let mut refused = Process::spawn(&mut site.api.command(&[&flag]));
+    assert_eq!(refused.wait().code(), Some(1));
+    refused.stderr.wait_for("state.redb is not a folder");
+}
