@@ -18,6 +18,10 @@ fn starts_and_exits_equal_containerds_through_the_death_of_the_api_server_and_th
         let namespace = Namespace::create("faults");
         let runtime = Runtime::follow(&namespace);
         let exporter = namespace.exporter(&[]);
+        // This one is dead too while the API server is, so its saved positions get a 410.
+        let state = tempfile::tempdir().unwrap();
+        let storage = format!("--storage.path={}", state.path().display());
+        let killed = namespace.exporter(&[&storage]);
         let crash = |times| {
             for _ in 0..times {
                 order_crashes(&runtime);
@@ -32,6 +36,8 @@ fn starts_and_exits_equal_containerds_through_the_death_of_the_api_server_and_th
         });
         crash(1);
 
+        killed.reaches("pod_creations_total 3");
+        drop(killed);
         stop_part("apiserver");
         exporter.reaches(r#"exporter_watch_up{resource="pods"} 0"#);
         // More runs than a status can show.
@@ -39,6 +45,7 @@ fn starts_and_exits_equal_containerds_through_the_death_of_the_api_server_and_th
         start_part("apiserver");
         crash(1);
         eventually(PATIENCE, || try_kubectl(&["get", "--raw", "/readyz"]));
+        let restored = namespace.exporter(&[&storage]);
         // A kubelet that dies between creating and starting a container raises the restart count for a run
         // that never was, and the API cannot tell. So it dies while none is starting.
         namespace.wait_until_running("loop", 6);
@@ -57,6 +64,15 @@ fn starts_and_exits_equal_containerds_through_the_death_of_the_api_server_and_th
         let metrics = exporter.reaches("pod_deletions_total 3");
         runtime.assert_agrees(&metrics);
         metrics.assert("container_starts_total 25\ncontainer_restarts_total 22");
+
+        let metrics = restored.reaches("pod_deletions_total 3");
+        runtime.assert_agrees(&metrics);
+        let relists = metrics.sum(r#"exporter_relists_total{resource="pods"}"#);
+        assert!(
+            relists >= 1.0,
+            "no 410: {:#?}",
+            restored.process.stderr.all()
+        );
     });
 }
 

@@ -13,5 +13,6 @@ mod alerting;
 mod from_release;
 mod install;
 mod panels;
+mod persistence;
 mod security;
 mod upgrade;

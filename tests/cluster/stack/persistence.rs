@@ -48,7 +48,8 @@ impl Scene {
     fn run_a_brief_pod(&mut self) {
         self.brief_pods += 1;
         let name = format!("brief-{}", self.brief_pods);
-        self.namespace.apply(&[pod(&name, once(container("exit 7")))]);
+        self.namespace
+            .apply(&[pod(&name, once(container("exit 7")))]);
         self.namespace.wait_until_finished(&name);
         self.namespace.kubectl(&["delete", "pod", &name]);
     }
@@ -56,7 +57,10 @@ impl Scene {
     /// Ends the crashing, and compares an exporter with both witnesses and with Prometheus.
     fn assert_nothing_was_lost(&self, address: &str, prometheus: &Prometheus) {
         self.namespace.delete_pods();
-        let all_gone = format!("pod_deletions_total {}", CRASH_CODES.len() + self.brief_pods);
+        let all_gone = format!(
+            "pod_deletions_total {}",
+            CRASH_CODES.len() + self.brief_pods
+        );
         let expected = self.left_alone.reaches(&all_gone);
         let metrics = eventually(PATIENCE, || {
             let reply = http_get(&format!("http://{address}/metrics"), &[])?;
@@ -75,7 +79,10 @@ impl Scene {
             }
         });
         let series = assert_no_counter_fell(prometheus);
-        println!("{exits} exits, and {series} series that never fell: {:#?}", starts_and_exits(&metrics));
+        println!(
+            "{exits} exits, and {series} series that never fell: {:#?}",
+            starts_and_exits(&metrics)
+        );
     }
 }
 
@@ -85,7 +92,9 @@ fn starts_and_exits(metrics: &Metrics) -> BTreeMap<String, f64> {
         for sample in metrics.select(name) {
             let workload = &sample.labels["workload"];
             let code = sample.labels.get("exit_code").map_or("", String::as_str);
-            *counts.entry(format!("{name} {workload} {code}")).or_default() += sample.value;
+            *counts
+                .entry(format!("{name} {workload} {code}"))
+                .or_default() += sample.value;
         }
     }
     counts
