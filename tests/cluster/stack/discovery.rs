@@ -23,11 +23,11 @@ impl Discovery {
         let home = &release.home;
         let named = |kind| json!({"kind": kind, "metadata": {"name": "prometheus"}});
         let account = with(named("ServiceAccount"), json!({"apiVersion": "v1"}));
-        let [role, binding] = grant(
-            "prometheus",
-            &["pods", "services", "endpoints"],
-            &["list", "watch"],
-        );
+        let subjects =
+            json!([{"kind": "ServiceAccount", "name": "prometheus", "namespace": home.name}]);
+        let discovered = ["pods", "services", "endpoints"];
+        let [role, mut binding] = grant(&home.name, &discovered, &["list", "watch"]);
+        binding["subjects"] = subjects.clone();
         let rbac =
             json!({"apiVersion": "rbac.authorization.k8s.io/v1", "metadata": {"name": home.name}});
         let reader = json!({
@@ -37,7 +37,7 @@ impl Discovery {
         let reader_binding = json!({
             "kind": "ClusterRoleBinding",
             "roleRef": {"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": home.name},
-            "subjects": [{"kind": "ServiceAccount", "name": "prometheus", "namespace": home.name}],
+            "subjects": subjects,
         });
         let [reader, reader_binding] =
             [reader, reader_binding].map(|body| with(rbac.clone(), body));
