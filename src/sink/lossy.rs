@@ -30,7 +30,11 @@ impl LossyWriter {
             .spawn(move || {
                 for job in queue {
                     match job {
-                        Job::Line(line) => failed.add(output.write_all(&line).is_err().into()),
+                        Job::Line(line) => {
+if output.write_all(&line).is_err() {
+failed.add(1);
+}
+}
                         Job::Flush(done) => drop(done.send(())),
                     }
                 }
@@ -51,8 +55,9 @@ impl LossyWriter {
 
 impl Write for LossyWriter {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        self.dropped
-            .add(self.jobs.try_send(Job::Line(line.to_vec())).is_err().into());
+if self.jobs.try_send(Job::Line(line.to_vec())).is_err() {
+self.dropped.add(1);
+}
         Ok(line.len())
     }
 

@@ -37,9 +37,8 @@ impl ExitEvents {
 
     /// Never waits.
     pub fn record(&self, transition: &Transition) {
-        if let Some(notice) = Notice::of(transition) {
-            self.dropped
-                .add(self.inbox.try_send(notice).is_err().into());
+        if let Some(notice) = Notice::of(transition) && self.inbox.try_send(notice).is_err() {
+self.dropped.add(1);
         }
     }
 }

@@ -78,7 +78,8 @@ fn last_run(batch: &Batch) -> String {
 
 fn event(name: &str, batch: &Batch) -> Value {
     let Notice { transition, exit } = &batch.latest;
-    let (pod, container) = (&transition.pod, batch.latest.container());
+    let pod = &transition.pod;
+let container = batch.latest.container();
     let list = match transition
         .container
         .as_ref()
