@@ -64,6 +64,8 @@ impl Cli {
 pub enum Command {
     /// Serve a recorded cluster, played in a loop: no cluster needed
     Demo(Demo),
+    /// List a cluster once, and print what is wrong now and what failed lately
+    Status(Status),
     /// Print transitions as they happen
     Tail(Tail),
     /// Report on pods and Events that were saved with kubectl
@@ -104,23 +106,56 @@ pub struct Demo {
 }
 
 #[derive(Debug, Args)]
-pub struct Tail {
-    /// Follow these namespaces, not that of the current context
+pub struct Status {
+    #[command(flatten)]
+    pub scope: Scope,
+    #[command(flatten)]
+    pub narrowing: Narrowing,
+    /// Tables, or one JSON document
+    #[arg(short, long, value_name = "FORMAT", default_value = "table")]
+    pub output: Style,
+    #[command(flatten)]
+    pub cluster: Cluster,
+    #[command(flatten)]
+    pub naming: Naming,
+}
+
+#[derive(Debug, Args)]
+pub struct Scope {
+    /// Look in these namespaces, not that of the current context
     #[arg(short = 'n', long, visible_alias = "namespace", value_name = "NAMES", value_delimiter = ',', value_parser = values::namespace)]
     namespaces: Vec<String>,
-    /// Follow every namespace
+    /// Look in every namespace
     #[arg(short = 'A', long, conflicts_with = "namespaces")]
     all_namespaces: bool,
     /// Leave these namespaces out
     #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = values::namespace)]
     exclude_namespaces: Vec<String>,
-    /// Print only these workloads, each as NAME or TYPE/NAME
+}
+
+#[derive(Debug, Args)]
+pub struct Narrowing {
+    /// Only these workloads, each as NAME or TYPE/NAME
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     workload: Vec<String>,
+    /// Only the pods on these nodes
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    node: Vec<String>,
+    /// Only these pods
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    pod: Vec<String>,
+}
+
+#[derive(Debug, Args)]
+pub struct Tail {
+    #[command(flatten)]
+    pub scope: Scope,
+    #[command(flatten)]
+    pub narrowing: Narrowing,
     /// Print only these kinds of transition
     #[arg(long, value_name = "KINDS", value_delimiter = ',')]
     transition: Vec<Kind>,
-    /// Print only failures: bad exits, failed pulls, and containers that wait on a problem
+    /// Print only failures: bad exits, lost readiness, failed pulls, hooks and Jobs, and whatever holds a pod up
     #[arg(long)]
     failures: bool,
     /// A table, coloured on a terminal, or one JSON object a line
@@ -134,12 +169,14 @@ pub struct Tail {
 
 #[derive(Debug, Args)]
 pub struct Replay {
-    /// JSON or YAML from kubectl or the API, gzipped or not; - or none for standard input
+    /// JSON or YAML from kubectl or the API, gzipped or not, or a folder of such files; - or none for standard input
     #[arg(value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// A post-mortem, the transitions as JSON lines, or the metrics at the end
     #[arg(short, long, value_name = "FORMAT", default_value = "report")]
     pub output: ReplayOutput,
+    #[command(flatten)]
+    pub narrowing: Narrowing,
     #[command(flatten)]
     pub counting: Counting,
 }

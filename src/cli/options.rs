@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use anyhow::{bail, ensure};
 
-use super::{Cluster, Counting, Naming, Serving, Tail};
+use super::{Cluster, Counting, Naming, Narrowing, Scope, Serving, Tail};
 use crate::metrics::label_name;
-use crate::sink::Filter;
+use crate::sink::{Filter, Selection};
 use crate::source::{Namespaces, cluster};
 use crate::{lifecycle, metrics, web};
 
@@ -116,22 +116,32 @@ impl Counting {
     }
 }
 
-impl Tail {
+impl Scope {
     pub fn namespaces(&self, of_context: &str) -> anyhow::Result<Namespaces> {
-        let unchosen = self.namespaces.is_empty() && !self.all_namespaces;
-        namespaces(
-            if unchosen {
-                vec![of_context.to_owned()]
-            } else {
-                self.namespaces.clone()
-            },
-            &self.exclude_namespaces,
-        )
+        let mut only = self.namespaces.clone();
+        if only.is_empty() && !self.all_namespaces {
+            only.push(of_context.to_owned());
+        }
+        namespaces(only, &self.exclude_namespaces)
     }
+}
 
+impl Narrowing {
+    pub fn selection(&self) -> Selection {
+        let trimmed = |names: &[String]| names.iter().map(|name| name.trim().to_owned()).collect();
+        Selection {
+            namespaces: Vec::new(),
+            workloads: trimmed(&self.workload),
+            nodes: trimmed(&self.node),
+            pods: trimmed(&self.pod),
+        }
+    }
+}
+
+impl Tail {
     pub fn filter(&self) -> Filter {
         Filter {
-            workloads: self.workload.clone(),
+            selection: self.narrowing.selection(),
             kinds: self.transition.clone(),
             failures_only: self.failures,
         }

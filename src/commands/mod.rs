@@ -3,6 +3,7 @@
 mod engine;
 mod replay;
 mod serve;
+mod status;
 mod tail;
 mod tasks;
 
@@ -16,6 +17,7 @@ pub fn run(cli: Cli, log: &LossyWriter) -> anyhow::Result<()> {
     let result = match cli.command {
         None => block_on(serve::cluster(cli.serve, log)),
         Some(Command::Demo(arguments)) => block_on(serve::demo(arguments, log)),
+        Some(Command::Status(arguments)) => block_on(status::run(arguments)),
         Some(Command::Tail(arguments)) => block_on(tail::run(arguments)),
         Some(Command::Replay(arguments)) => replay::run(&arguments),
     };

@@ -9,113 +9,139 @@ use anyhow::{Context, bail};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::cli::{self, ReplayOutput};
-use crate::lifecycle::{Observation, Time, Tracker, Transition};
+use crate::lifecycle::{Observation, Options, Time, Tracker, Transition};
 use crate::metrics::{Format, Health, Scraper, Table};
-use crate::sink::{Coverage, Feed, Filter, Report, Style, stuck_and_underway};
-use crate::source::file::{Reader, files_in};
+use crate::sink::overview::Situation;
+use crate::sink::report::{Coverage, PostMortem};
+use crate::sink::{Feed, Filter, Style};
+use crate::source::Namespaces;
+use crate::source::file::{Reader, Summary, files_in};
 
 /// A smaller file is read before anyone wonders.
 const LONG_FILE: u64 = 1 << 20;
 
 pub fn run(arguments: &cli::Replay) -> anyhow::Result<()> {
     let counting = &arguments.counting;
-    let (namespaces, metrics) = (
-        counting.namespaces()?,
-        counting.metrics(Duration::ZERO, Duration::MAX)?,
-    );
+    let namespaces = counting.namespaces()?;
+    let metrics = counting.metrics(Duration::ZERO, Duration::MAX)?;
+    let selection = arguments.narrowing.selection();
     let (observations, summary) = read(&arguments.files)?.finish()?;
     for warning in &summary.warnings {
         tracing::warn!("{warning}");
     }
-    let now = summary.span.map_or(Time::MIN, |(_, last)| last);
-    let is_wanted = |observation: &Observation| {
-        namespaces.admits(observation)
-            && (counting.naming.resolve_owners || !matches!(observation, Observation::Owner { .. }))
-    };
-    let mut tracker = Tracker::new(counting.tracking());
-    let play = |record: &mut dyn FnMut(&Transition) -> io::Result<()>| {
-        for item in observations {
-            let (time, observation) = item?;
-            if is_wanted(&observation) {
-                tracker
-                    .observe(time, observation)
-                    .iter()
-                    .chain(&tracker.tick(time))
-                    .try_for_each(&mut *record)?;
-            }
-        }
-        tracker
-            .tick(now)
-            .iter()
-            .chain(&tracker.finish())
-            .try_for_each(record)?;
-        anyhow::Ok(tracker)
+    let end = summary.span.map_or(Time::MIN, |(_, last)| last);
+    let player = Player {
+        observations,
+        options: counting.tracking(),
+        namespaces,
+        end,
     };
 
     let output = BufWriter::new(io::stdout().lock());
     match arguments.output {
         ReplayOutput::Json => {
-            let mut feed = Feed::new(output, Style::Json, Filter::default());
-            play(&mut |transition| feed.print(transition))?;
+            let filter = Filter {
+                selection,
+                ..Filter::default()
+            };
+            let mut feed = Feed::new(output, Style::Json, filter);
+            player.play(|transition| feed.print(transition))?;
             feed.flush()?;
         }
         ReplayOutput::Metrics => {
-            let (mut table, mut health) = (Table::new(metrics), Health::default());
-            let tracker = play(&mut |transition| {
-                table.record(transition, now);
+            let mut table = Table::new(metrics);
+            let mut tracker = player.play(|transition| {
+                if selection.admits_transition(transition) {
+                    table.record(transition, end);
+                }
                 Ok(())
             })?;
-            summary
-                .unreadable
-                .iter()
-                .for_each(|(resource, objects)| health.skip(*resource, *objects));
-            table
-                .snapshot(&tracker, &health, Scraper::Other, now)
-                .write(Format::Text, output)?;
+            tracker.retain(|pod| selection.admits_pod(pod));
+            let mut health = Health::default();
+            for (resource, objects) in summary.unreadable {
+                health.skip(resource, objects);
+            }
+            let snapshot = table.snapshot(&tracker, &health, Scraper::Other, end);
+            snapshot.write(Format::Text, output)?;
         }
         ReplayOutput::Report => {
-            let mut report = Report::default();
-            let tracker = play(&mut |transition| {
+            let mut report = PostMortem::new(selection);
+            let tracker = player.play(|transition| {
                 report.record(transition);
                 Ok(())
             })?;
-            let coverage = Coverage {
-                span: summary.span,
-                has_events: summary.has_events,
-                untimed: summary.has_untimed_deletion,
-                untyped: summary.has_unmarked_deletion,
-                warnings: summary.warnings,
-            };
-            let (stuck, underway) = stuck_and_underway(&tracker, now);
-            report.write(&coverage, &stuck, &underway, output)?;
+            report.write(&coverage(summary), &Situation::of(&tracker, end), output)?;
         }
     }
     Ok(())
 }
 
-fn read(files: &[PathBuf]) -> anyhow::Result<Reader> {
-    let standard_input = [PathBuf::from("-")];
-    if files.is_empty() && io::stdin().is_terminal() {
-        bail!(
-            "nothing to replay. Name files, or pipe them in: kubectl get pods,events -A -o json | kube-lifecycle-exporter replay"
-        );
-    }
-    let mut reader = Reader::default();
-    for path in if files.is_empty() {
-        &standard_input
-    } else {
-        files
-    } {
-        if path.is_dir() {
-            let files = files_in(path)?;
-            let bar = ProgressBar::new(files.len() as u64).with_finish(ProgressFinish::AndClear);
-            reader.read_folder(path, bar.wrap_iter(files.into_iter()))?;
-        } else {
-            let (name, input, length) = open(path)?;
-            reader.read(&name, progress(&name, length)?.wrap_read(input))?;
+struct Player<I> {
+    observations: I,
+    options: Options,
+    namespaces: Namespaces,
+    /// The latest moment in the files.
+    end: Time,
+}
+
+impl<I: Iterator<Item = anyhow::Result<(Time, Observation)>>> Player<I> {
+    /// Hands every transition to `record`, and returns the tracker as it stands at the end.
+    fn play(
+        self,
+        mut record: impl FnMut(&Transition) -> io::Result<()>,
+    ) -> anyhow::Result<Tracker> {
+        let resolve_owners = self.options.resolve_owners;
+        let mut tracker = Tracker::new(self.options);
+        let mut record_all = |transitions: Vec<_>| transitions.iter().try_for_each(&mut record);
+        for item in self.observations {
+            let (time, observation) = item?;
+            let is_unwanted_owner =
+                matches!(observation, Observation::Owner { .. }) && !resolve_owners;
+            if self.namespaces.admits(&observation) && !is_unwanted_owner {
+                record_all(tracker.observe(time, observation))?;
+                record_all(tracker.tick(time))?;
+            }
         }
+        record_all(tracker.tick(self.end))?;
+        record_all(tracker.finish())?;
+        Ok(tracker)
+    }
+}
+
+fn coverage(summary: Summary) -> Coverage {
+    Coverage {
+        span: summary.span,
+        has_events: summary.has_events,
+        has_untimed_deletion: summary.has_untimed_deletion,
+        has_unmarked_deletion: summary.has_unmarked_deletion,
+        warnings: summary.warnings,
+    }
+}
+
+fn read(paths: &[PathBuf]) -> anyhow::Result<Reader> {
+    let mut reader = Reader::default();
+    if paths.is_empty() {
+        if io::stdin().is_terminal() {
+            bail!(
+                "nothing to replay. Name files, or pipe them in: kubectl get pods,events -A -o json | kube-lifecycle-exporter replay"
+            );
+        }
+        read_path(&mut reader, Path::new("-"))?;
+    }
+    for path in paths {
+        read_path(&mut reader, path)?;
     }
     Ok(reader)
+}
+
+fn read_path(reader: &mut Reader, path: &Path) -> anyhow::Result<()> {
+    if path.is_dir() {
+        let files = files_in(path)?;
+        let bar = ProgressBar::new(files.len() as u64).with_finish(ProgressFinish::AndClear);
+        return reader.read_folder(path, bar.wrap_iter(files.into_iter()));
+    }
+    let (name, input, length) = open(path)?;
+    reader.read(&name, progress(&name, length)?.wrap_read(input))
 }
 
 fn open(path: &Path) -> anyhow::Result<(String, Box<dyn Read>, Option<u64>)> {

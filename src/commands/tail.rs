@@ -2,6 +2,7 @@
 
 use std::pin::pin;
 use std::sync::Arc;
+use std::time::Duration;
 
 use tracing::info;
 
@@ -13,12 +14,15 @@ use crate::source::cluster::{self, Connection};
 
 pub async fn run(arguments: cli::Tail) -> anyhow::Result<()> {
     let connection = Arc::new(Connection::open(arguments.cluster.credentials()).await?);
-    let namespaces = arguments.namespaces(&connection.default_namespace)?;
+    let namespaces = arguments.scope.namespaces(&connection.default_namespace)?;
     let options = arguments
         .cluster
         .options(namespaces, arguments.naming.resolve_owners);
     let health = Health::new(options.resources(), &options.namespaces.scopes());
-    let (mut engine, sender) = Engine::new(arguments.naming.tracking(Vec::new()), health);
+    let mut tracking = arguments.naming.tracking(Vec::new());
+    // Only transitions are printed, so past failures need not pile up.
+    tracking.failure_memory = Some(Duration::ZERO);
+    let (mut engine, sender) = Engine::new(tracking, health);
     let mut feed = Feed::new(anstream::stdout(), arguments.output, arguments.filter());
 
     let mut watching = pin!(cluster::run(connection, options, sender));

@@ -30,7 +30,6 @@ pub use events::message::Fact;
 pub use events::pull_failure::PullFailure;
 pub use naming::workload::{DEFAULT_WORKLOAD_LABELS, Workload, cronjob_of};
 pub use observation::*;
-pub use pod::readiness::Unready;
 pub use pod::record::{Progress, Record};
 pub use pod::runs::container_id::ContainerId;
 pub use tracker::{Options, Succession, Tracker};

@@ -1,79 +1,76 @@
 //! A transition as people and scripts get it. The JSON field names are a public contract.
 
 use serde::Serialize;
+use serde_with::skip_serializing_none;
 
-use super::span;
-use crate::lifecycle::{Cause, Change, Exit, Transition, is_trouble};
+use super::selection::real_pod;
+use super::words::{exit_code, span, with_detail};
+use crate::lifecycle::{
+    Cause, Change, Exit, ExitDetail, ImageProblem, JobOutcome, Pull, Transition, UnreadyReason,
+    is_trouble,
+};
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, clap::ValueEnum)]
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, clap::ValueEnum, strum::Display,
+)]
 #[serde(rename_all = "snake_case")]
 #[value(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Kind {
     #[default]
     Created,
     Waiting,
+    NotReady,
+    SetupFailed,
     Pulled,
     PullFailed,
     Started,
+    HookFailed,
     Ready,
+    ReadinessLost,
+    ReadinessRegained,
     Exited,
     OomKilled,
     Terminating,
+    Held,
     Deleted,
+    CreationBlocked,
+    JobEnded,
 }
 
-impl std::fmt::Display for Kind {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.serialize(f)
-    }
-}
-
+#[skip_serializing_none]
 #[derive(Debug, Default, Serialize)]
 pub struct Entry<'a> {
     pub time: String,
     pub transition: Kind,
     pub namespace: &'a str,
-    pub pod: &'a str,
-    uid: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pod: Option<&'a str>,
+    uid: Option<&'a str>,
     pub node: Option<&'a str>,
-    workload_type: &'a str,
-    workload: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    pub workload_type: &'a str,
+    pub workload: &'a str,
+    controller: Option<&'a str>,
     pub container: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     container_type: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     container_id: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     image: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     registry: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     result: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     restart: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     exit_code: Option<i32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     signal: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     cause: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    detail: Option<&'a str>,
+    crash_streak: Option<u32>,
+    hook: Option<&'a str>,
+    finalizer: Option<&'a str>,
     outcome: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     count: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     duration_seconds: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     queue_seconds: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     phase_seconds: Option<Phases>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     grace_seconds: Option<i64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     shutdown_seconds: Option<f64>,
     #[serde(skip)]
     pub is_failure: bool,
@@ -87,91 +84,115 @@ struct Phases {
     readiness: f64,
 }
 
+/// A count of 1 goes without saying.
+fn repeats(count: u32) -> Option<u32> {
+    (count > 1).then_some(count)
+}
+
 impl<'a> Entry<'a> {
     /// `None` for the transitions that only the metrics need.
     pub fn of(transition: &'a Transition) -> Option<Self> {
-        let (pod, container) = (&*transition.pod, transition.container.as_deref());
-        let mut entry = Self::what(&transition.change)?;
-        entry.time = format!("{:.3}", transition.time);
-        (entry.namespace, entry.pod, entry.uid) = (pod.namespace(), &pod.name, &pod.uid);
-        entry.node = pod.node.as_deref().map(|node| node.as_str());
-        (entry.workload_type, entry.workload) = (&pod.workload.kind, &pod.workload.name);
-        entry.container = container.map(|container| container.name.as_str());
-        entry.container_type = container.map(|container| container.kind.as_str());
-        entry.image = transition.image();
-        Some(entry)
+        let what = Self::of_change(&transition.change)?;
+        let workload = &transition.pod.workload;
+        let pod = real_pod(&transition.pod);
+        let container = transition.container.as_deref();
+        Some(Self {
+            time: format!("{:.3}", transition.time),
+            namespace: &workload.namespace,
+            pod: pod.map(|pod| &*pod.name),
+            uid: pod.map(|pod| &*pod.uid),
+            node: transition.pod.node.as_deref().map(|node| node.as_str()),
+            workload_type: &workload.kind,
+            workload: &workload.name,
+            container: container.map(|container| container.name.as_str()),
+            container_type: container.map(|container| container.kind.as_str()),
+            image: transition.image(),
+            ..what
+        })
     }
 
-    fn what(change: &'a Change) -> Option<Self> {
-        let kind = |transition| Self {
-            transition,
-            ..Self::default()
-        };
-        let exited = |transition, exit: &'a Exit| Self {
-            container_id: exit.id.as_ref().map(ToString::to_string),
-            exit_code: exit.code,
-            signal: exit.signal(),
-            reason: exit.reason.as_deref(),
-            cause: Some(exit.cause.as_str()),
-            duration_seconds: exit.seconds,
-            is_failure: exit.cause.is_failure(),
-            ..kind(transition)
-        };
-        Some(match change {
-            Change::Created => kind(Kind::Created),
+    /// Whether [`Entry::of`] would give one, at a fraction of its cost.
+    pub fn exists_for(transition: &Transition) -> bool {
+        Entry::of_change(&transition.change).is_some()
+    }
+
+    fn of_change(change: &'a Change) -> Option<Self> {
+        let entry = match change {
+            Change::Created => Self::new(Kind::Created),
             Change::Waiting { reason } => Self {
                 reason: Some(reason),
                 is_failure: is_trouble(reason),
-                ..kind(Kind::Waiting)
+                ..Self::new(Kind::Waiting)
             },
-            Change::Started { id, restart } => Self {
-                container_id: id.as_ref().map(ToString::to_string),
-                restart: Some(*restart),
-                ..kind(Kind::Started)
-            },
-            Change::Exited(exit) => exited(Kind::Exited, exit),
-            Change::OomKilled(exit) => exited(Kind::OomKilled, exit),
-            Change::Missed { runs, .. } => Self {
-                cause: Some(Cause::Unknown.as_str()),
-                count: Some(*runs),
-                ..kind(Kind::Exited)
-            },
-            Change::StartedUp {
-                ready: true,
-                phases,
+            // The exit has said so already.
+            Change::NotReady {
+                reason: UnreadyReason::Crash,
+                ..
+            } => return None,
+            Change::NotReady {
+                reason,
+                image_problem,
             } => Self {
-                duration_seconds: phases.map(|phases| phases.iter().sum()),
-                phase_seconds: phases.map(|[scheduling, init, starting, readiness]| Phases {
-                    scheduling,
-                    init,
-                    starting,
-                    readiness,
-                }),
-                ..kind(Kind::Ready)
+                detail: image_problem.map(ImageProblem::as_str),
+                ..Self::unready(Kind::NotReady, *reason)
+            },
+            Change::SetupFailed { step, count } => Self {
+                reason: Some(step.as_str()),
+                count: repeats(*count),
+                ..Self::failure(Kind::SetupFailed)
             },
             Change::Pulled {
                 pull,
                 seconds,
                 queued,
             } => Self {
-                registry: Some(pull.registry()),
                 result: Some(pull.result()),
-                count: (pull.count > 1).then_some(pull.count),
                 duration_seconds: *seconds,
                 queue_seconds: *queued,
-                ..kind(Kind::Pulled)
+                ..Self::pull(Kind::Pulled, pull)
             },
             Change::PullFailed { pull, reason } => Self {
-                registry: Some(pull.registry()),
                 reason: Some(reason),
-                count: (pull.count > 1).then_some(pull.count),
                 is_failure: true,
-                ..kind(Kind::PullFailed)
+                ..Self::pull(Kind::PullFailed, pull)
+            },
+            Change::Started { id, restart } => Self {
+                container_id: id.as_ref().map(ToString::to_string),
+                restart: Some(*restart),
+                ..Self::new(Kind::Started)
+            },
+            Change::HookFailed { hook, count } => Self {
+                hook: Some(hook.as_str()),
+                count: repeats(*count),
+                ..Self::failure(Kind::HookFailed)
+            },
+            Change::StartedUp {
+                ready: true,
+                phases,
+            } => Self::ready(*phases),
+            Change::ReadinessLost { reason } => Self {
+                is_failure: true,
+                ..Self::unready(Kind::ReadinessLost, *reason)
+            },
+            Change::ReadinessRegained { seconds } => Self {
+                duration_seconds: *seconds,
+                ..Self::new(Kind::ReadinessRegained)
+            },
+            Change::Exited(exit) => Self::exit(Kind::Exited, exit),
+            Change::OomKilled(exit) => Self::exit(Kind::OomKilled, exit),
+            Change::Missed { runs, .. } => Self {
+                cause: Some(Cause::Unknown.as_str()),
+                count: Some(*runs),
+                ..Self::new(Kind::Exited)
             },
             Change::Terminating { disruption, grace } => Self {
                 reason: disruption.as_deref(),
                 grace_seconds: Some(*grace),
-                ..kind(Kind::Terminating)
+                ..Self::new(Kind::Terminating)
+            },
+            Change::Held { finalizer } => Self {
+                finalizer: Some(finalizer),
+                ..Self::failure(Kind::Held)
             },
             Change::Deleted {
                 seconds,
@@ -181,17 +202,85 @@ impl<'a> Entry<'a> {
                 duration_seconds: *seconds,
                 shutdown_seconds: *shutdown,
                 outcome: outcome.map(|outcome| outcome.as_str()),
-                ..kind(Kind::Deleted)
+                ..Self::new(Kind::Deleted)
+            },
+            Change::CreationBlocked { controller, reason } => Self {
+                controller: Some(controller),
+                reason: Some(reason.as_str()),
+                ..Self::failure(Kind::CreationBlocked)
+            },
+            Change::JobEnded { job, outcome } => Self {
+                controller: Some(job),
+                outcome: Some(outcome.as_str()),
+                is_failure: *outcome != JobOutcome::Succeeded,
+                ..Self::new(Kind::JobEnded)
             },
             Change::StartedUp { .. }
+            | Change::Explained { .. }
             | Change::Disrupted { .. }
             | Change::Ended { .. }
             | Change::Stopped { .. }
             | Change::SampleDropped => return None,
-            _ => {
-                return None;
-            }
-        })
+        };
+        Some(entry)
+    }
+
+    fn new(transition: Kind) -> Self {
+        Self {
+            transition,
+            ..Self::default()
+        }
+    }
+
+    fn failure(kind: Kind) -> Self {
+        Self {
+            is_failure: true,
+            ..Self::new(kind)
+        }
+    }
+
+    fn unready(kind: Kind, reason: UnreadyReason) -> Self {
+        Self {
+            reason: Some(reason.as_str()),
+            is_failure: reason.is_trouble(),
+            ..Self::new(kind)
+        }
+    }
+
+    fn pull(kind: Kind, pull: &'a Pull) -> Self {
+        Self {
+            registry: Some(pull.registry()),
+            count: repeats(pull.count),
+            ..Self::new(kind)
+        }
+    }
+
+    fn ready(phases: Option<[f64; 4]>) -> Self {
+        Self {
+            duration_seconds: phases.map(|phases| phases.iter().sum()),
+            phase_seconds: phases.map(|[scheduling, init, starting, readiness]| Phases {
+                scheduling,
+                init,
+                starting,
+                readiness,
+            }),
+            ..Self::new(Kind::Ready)
+        }
+    }
+
+    fn exit(kind: Kind, exit: &'a Exit) -> Self {
+        Self {
+            container_id: exit.id.as_ref().map(ToString::to_string),
+            exit_code: exit.code,
+            signal: exit.signal(),
+            reason: exit.reason.as_deref(),
+            cause: Some(exit.cause.as_str()),
+            detail: exit.detail.map(ExitDetail::as_str),
+            crash_streak: exit.streak,
+            duration_seconds: exit.seconds,
+            is_failure: exit.is_failure(),
+            ..Self::new(kind)
+        }
     }
 
     /// One line, with its end.
@@ -206,39 +295,63 @@ impl<'a> Entry<'a> {
         self.time.get(11..19).unwrap_or_default()
     }
 
+    /// The pod or, for what a controller did, its workload.
+    pub fn subject(&self) -> String {
+        match self.pod {
+            Some(pod) => pod.to_owned(),
+            None => format!("{}/{}", self.workload_type, self.workload),
+        }
+    }
+
     /// What a table has no column for, in words.
     pub fn details(&self) -> String {
-        let is_exit = matches!(self.transition, Kind::Exited | Kind::OomKilled);
-        let is_pull = self.registry.is_some();
-        let code = match (self.exit_code, self.signal) {
-            (Some(code), Some(signal)) => format!("code {code} ({signal})"),
-            (Some(code), None) => format!("code {code}"),
-            (None, _) => "code unknown".into(),
+        let mut parts = match self.transition {
+            Kind::Exited | Kind::OomKilled => self.exit_details(),
+            _ => self.other_details(),
         };
-        let timed = |words, seconds: Option<f64>| {
-            seconds.map(|seconds| format!("{words} {}", span(seconds)))
-        };
-        let parts = [
-            is_exit.then_some(code),
-            self.cause.map(|cause| format!("cause {cause}")),
-            self.reason.filter(|_| !is_exit).map(String::from),
-            self.image.filter(|_| is_pull).map(String::from),
-            self.result
-                .filter(|result| *result == "cached")
-                .map(String::from),
-            self.restart
-                .filter(|restart| *restart)
-                .map(|_| "a restart".into()),
-            self.outcome.map(String::from),
-            timed(if is_exit { "ran" } else { "took" }, self.duration_seconds),
-            timed(
-                "queued",
-                self.queue_seconds.filter(|seconds| *seconds > 0.0),
-            ),
-            timed("grace", self.grace_seconds.map(|seconds| seconds as f64)),
-            timed("containers stopped in", self.shutdown_seconds),
-            self.count.map(|count| format!("×{count}")),
-        ];
-        parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+        parts.extend(self.count.map(|count| format!("×{count}")));
+        parts.join(", ")
     }
+
+    fn exit_details(&self) -> Vec<String> {
+        let mut parts = vec![exit_code(self.exit_code, self.signal)];
+        if let Some(cause) = self.cause {
+            parts.push(format!("cause {}", with_detail(cause, self.detail)));
+        }
+        parts.extend(timed("ran", self.duration_seconds));
+        if let Some(streak @ 2..) = self.crash_streak {
+            parts.push(format!("{streak} in a row"));
+        }
+        parts.extend(self.image.map(|image| format!("image {image}")));
+        parts
+    }
+
+    fn other_details(&self) -> Vec<String> {
+        let mut parts = Vec::new();
+        parts.extend(self.reason.map(|reason| with_detail(reason, self.detail)));
+        parts.extend(self.hook.map(String::from));
+        parts.extend(self.finalizer.map(|name| format!("by finalizer {name}")));
+        parts.extend(self.outcome.map(String::from));
+        parts.extend(self.controller.map(String::from));
+        if self.registry.is_some() || self.reason == Some(UnreadyReason::Image.as_str()) {
+            parts.extend(self.image.map(String::from));
+        }
+        if self.result == Some("cached") {
+            parts.push("cached".into());
+        }
+        if self.restart == Some(true) {
+            parts.push("a restart".into());
+        }
+        parts.extend(timed("took", self.duration_seconds));
+        if self.queue_seconds > Some(0.0) {
+            parts.extend(timed("queued", self.queue_seconds));
+        }
+        parts.extend(timed("grace", self.grace_seconds.map(|grace| grace as f64)));
+        parts.extend(timed("containers stopped in", self.shutdown_seconds));
+        parts
+    }
+}
+
+fn timed(words: &str, seconds: Option<f64>) -> Option<String> {
+    Some(format!("{words} {}", span(seconds?)))
 }

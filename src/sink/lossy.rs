@@ -31,10 +31,10 @@ impl LossyWriter {
                 for job in queue {
                     match job {
                         Job::Line(line) => {
-if output.write_all(&line).is_err() {
-failed.add(1);
-}
-}
+                            if output.write_all(&line).is_err() {
+                                failed.add(1);
+                            }
+                        }
                         Job::Flush(done) => drop(done.send(())),
                     }
                 }
@@ -55,9 +55,9 @@ failed.add(1);
 
 impl Write for LossyWriter {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-if self.jobs.try_send(Job::Line(line.to_vec())).is_err() {
-self.dropped.add(1);
-}
+        if self.jobs.try_send(Job::Line(line.to_vec())).is_err() {
+            self.dropped.add(1);
+        }
         Ok(line.len())
     }
 

@@ -11,7 +11,6 @@ mod listener;
 mod negotiate;
 mod routes;
 mod status;
-mod status_routes;
 
 use std::path::PathBuf;
 use std::sync::Arc;

@@ -14,7 +14,7 @@ use tokio::sync::{mpsc, oneshot};
 
 use super::access::{self, Gate};
 use super::answers::{self, Queue};
-use super::{Query, negotiate, status_routes};
+use super::{Query, negotiate, status};
 use crate::metrics::{Format, Scraper, Snapshot};
 
 #[derive(Debug, Clone, Copy)]
@@ -27,8 +27,8 @@ pub enum StatusPage {
 pub fn router(web: Web, gate: Arc<Gate>, status_page: StatusPage) -> Router {
     let (status_routes, not_found) = match status_page {
         StatusPage::Served => (
-            status_routes::routes(),
-            "not found; try /, /metrics, /livez or /readyz\n",
+            status::routes(),
+            "not found; try /, /status.json, /metrics, /livez or /readyz\n",
         ),
         StatusPage::Disabled => (
             Router::new(),

@@ -49,44 +49,77 @@ fn troubled_cluster() -> (ApiServer, Exporter) {
     (api, exporter)
 }
 
-#[test]
-fn the_page_shows_watches_failures_stuck_pods_and_transitions_as_text() {
-    let (_api, exporter) = troubled_cluster();
+/// The document that Chromium makes of an address.
+fn visit(exporter: &Exporter, query: &str) -> String {
     let profile = TempDir::new().unwrap();
-    let mut browser = chromium(
-        &profile,
-        &["--dump-dom", &format!("http://{}/", exporter.address)],
-    );
+    let address = format!("http://{}/{query}", exporter.address);
+    let mut browser = chromium(&profile, &["--dump-dom", &address]);
     browser.stdout.wait_for("</html>");
     assert!(browser.wait().success());
-    let page = browser.stdout.all().join("\n");
-    for (section, expected) in [
+    browser.stdout.all().join("\n")
+}
+
+fn section<'a>(page: &'a str, id: &str) -> &'a str {
+    let (_, rest) = page.split_once(&format!("<section id=\"{id}\">")).unwrap();
+    rest.split_once("</section>").unwrap().0
+}
+
+/// Where the first link whose text ends so leads.
+#[track_caller]
+fn link(html: &str, text: &str) -> String {
+    let (before, _) = html.split_once(&format!("{text}</a>")).unwrap();
+    let (_, target) = before.rsplit_once("href=\"").unwrap();
+    target.split_once('"').unwrap().0.replace("&amp;", "&")
+}
+
+#[test]
+fn the_page_shows_watches_failures_problems_and_transitions_as_text() {
+    let (_api, exporter) = troubled_cluster();
+    let page = visit(&exporter, "?node=node-1,%22%3E%3Cimg+src%3Dx%3E");
+    for (id, expected) in [
         (
-            "watches",
-            "down: cannot list and watch events in all namespaces: forbidden",
+            "problems",
+            "app crashed 3 times in a row: code 137, cause oom",
         ),
+        ("problems", "blocked by containers"),
         (
             "failures",
-            "<tbody><tr><td>3</td><td>shop</td><td>statefulset/web</td><td>app</td><td>137</td><td>oom</td><td>web-1</td>",
+            "<tbody><tr><td>3</td><td><strong>oom</strong></td><td>137</td>",
         ),
-        (
-            "stuck",
-            "<td>hung</td><td>node-1</td><td>terminating, overdue</td>",
-        ),
-        ("latest", "<td>&lt;img src=x onerror="),
-        ("latest", "code 137 (SIGKILL), cause oom"),
+        ("nodes", "node-1"),
+        ("transitions", "&lt;img src=x onerror="),
+        ("transitions", "code 137 (SIGKILL), cause oom"),
+        ("watches", "events in all namespaces: forbidden"),
     ] {
-        let rest = page
-            .split_once(&format!("<section id=\"{section}\">"))
-            .unwrap()
-            .1;
         assert!(
-            rest.split_once("</section>").unwrap().0.contains(expected),
-            "{section} lacks {expected} in {page}"
+            section(&page, id).contains(expected),
+            "{id} lacks {expected} in {page}"
         );
     }
-    assert!(page.contains("<title>kube-lifecycle-exporter</title>") && !page.contains("<img"));
+    assert!(page.find("blind: 1 of 2").unwrap() < page.find("<section").unwrap());
+    assert!(page.contains("<title>kube-lifecycle-exporter</title>"));
+    assert!(!page.contains("<img") && !page.contains("<script"));
     assert!(!page.contains("//"), "the page names another host: {page}");
+}
+
+#[test]
+fn links_lead_from_a_group_to_each_of_its_pods_and_their_transitions() {
+    let (api, exporter) = troubled_cluster();
+    for number in 0..40 {
+        let replica = Pod::new(&format!("shard-{number}")).owned_by("StatefulSet", "shard");
+        api.put(replica.waiting("InvalidImageName"));
+    }
+    exporter.reaches("containers_waiting 40");
+
+    let front = visit(&exporter, "");
+    assert_eq!(section(&front, "problems").matches("shard-").count(), 1);
+    let workload = visit(&exporter, &link(section(&front, "problems"), "+39"));
+    assert_eq!(section(&workload, "problems").matches("shard-").count(), 30);
+    assert!(section(&workload, "transitions").contains("shard-39"));
+    assert!(!workload.contains("web-1"));
+    let all = visit(&exporter, &link(section(&workload, "problems"), "show all"));
+    assert_eq!(section(&all, "problems").matches("shard-").count(), 40);
+    assert_eq!(link(&all, "show everything"), "?");
 }
 
 #[test]

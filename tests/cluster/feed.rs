@@ -1,10 +1,10 @@
-//! `tail` and `--log-transitions`.
+//! `status`, `tail` and `--log-transitions`.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::harness::spec::{crashing, pod};
-use crate::harness::{Namespace, Runtime, exporter_command};
-use crate::support::{Lines, Process};
+use crate::harness::spec::{container, crashing, glutton, once, pod, with};
+use crate::harness::{Namespace, PATIENCE, Runtime, exporter_command, output};
+use crate::support::{Lines, Process, eventually};
 
 #[test]
 fn each_run_of_a_restarting_container_is_printed_once() {
@@ -85,4 +85,32 @@ fn records(feed: &Lines, transition: &str) -> Vec<Value> {
         .map(|line| serde_json::from_str::<Value>(&line).unwrap());
     all.filter(|record| record["transition"] == transition)
         .collect()
+}
+
+#[test]
+fn status_names_the_pods_of_a_cluster_that_is_already_broken() {
+    let namespace = Namespace::create("late");
+    let no_secret = json!({"envFrom": [{"secretRef": {"name": "absent"}}]});
+    let too_big = json!({"resources": {"requests": {"cpu": "640"}}});
+    namespace.apply(&[
+        pod("no-secret", once(with(container("true"), no_secret))),
+        pod("too-big", once(with(container("true"), too_big))),
+        pod("oom", once(glutton())),
+    ]);
+    eventually(PATIENCE, || {
+        let report = output(exporter_command().args(["status", "-n", &namespace.name]))?;
+        for [pod, reason] in [
+            ["no-secret", " config "],
+            ["too-big", " resources "],
+            ["oom", " 137 "],
+        ] {
+            if !report
+                .lines()
+                .any(|row| row.contains(pod) && row.contains(reason))
+            {
+                return Err(format!("no row has {pod} and{reason}in:\n{report}"));
+            }
+        }
+        Ok(())
+    });
 }

@@ -9,6 +9,7 @@ mod load;
 mod options;
 mod routes;
 mod start_up;
+mod status;
 mod storage;
 #[path = "../support/mod.rs"]
 mod support;

@@ -93,7 +93,7 @@ fn tail_and_the_server_give_each_transition_of_a_life_once() {
             "time": null, "transition": "exited", "namespace": "shop", "pod": "web", "uid": "uid-web", "node": "node-1",
             "workload_type": "barepod", "workload": "web", "container": "app", "container_type": "regular",
             "container_id": "containerd://uid-web-0", "image": "reg.example/app:1",
-            "exit_code": 137, "signal": "SIGKILL", "reason": "OOMKilled", "cause": "oom", "duration_seconds": 0.0,
+            "exit_code": 137, "signal": "SIGKILL", "reason": "OOMKilled", "cause": "oom", "crash_streak": 1, "duration_seconds": 0.0,
         });
         assert_eq!(exit, expected);
     }
@@ -102,7 +102,9 @@ fn tail_and_the_server_give_each_transition_of_a_life_once() {
 #[test]
 fn filters_choose_by_namespace_workload_kind_and_failure() {
     let api = ApiServer::start();
-    let expectations: [(&[&str], &[&str]); 5] = [
+    let expectations: [(&[&str], &[&str]); 7] = [
+        (&["--pod=last", "--transition=exited"], &["last exited"]),
+        (&["--node=node-1", "--failures", "-A"], &["last exited"]),
         (&["--transition=exited"], &["good exited", "last exited"]),
         (
             &["--transition=exited", "-A"],
@@ -119,6 +121,7 @@ fn filters_choose_by_namespace_workload_kind_and_failure() {
     api.put(
         Pod::new("away")
             .set("metadata.namespace", "far")
+            .set("spec.nodeName", "node-2")
             .exited(0, 1),
     );
     api.put(Pod::new("good").exited(0, 0));
@@ -150,7 +153,8 @@ fn the_table_is_aligned_and_coloured_only_where_colour_is_wanted() {
         plain.stdout.wait_for("exited"),
     );
     assert!(
-        exit.ends_with("code 139 (SIGSEGV), cause error, ran 0s") && !exit.contains('\u{1b}'),
+        exit.ends_with("code 139 (SIGSEGV), cause error, ran 0s, image reg.example/app:1")
+            && !exit.contains('\u{1b}'),
         "{exit}"
     );
     assert_eq!(

@@ -3,7 +3,7 @@
 use std::process::Stdio;
 
 use crate::support::objects::Pod;
-use crate::support::{binary, project, read};
+use crate::support::{Metrics, binary, project, read};
 use crate::{case, json_lines, recording, replay};
 
 /// The rows under a title, with single spaces between their cells.
@@ -26,10 +26,6 @@ fn the_report_ranks_failures_and_the_slowest_of_each_kind() {
     );
     for (title, start) in [
         (
-            "Failures",
-            "21 crash daemonset/liveness main 137 probe liveness-",
-        ),
-        (
             "Slowest image pulls",
             "3.3s pull slow localhost:5000/slow-3:a",
         ),
@@ -37,11 +33,16 @@ fn the_report_ranks_failures_and_the_slowest_of_each_kind() {
     ] {
         assert!(section(&report, title)[1].starts_with(start), "{report}");
     }
-    assert!(
-        section(&report, "Failures")
-            .iter()
-            .any(|row| row.starts_with("4 pull barepod/unauthorized main - pull failed: auth"))
-    );
+    let failures = section(&report, "Failures");
+    let places = [
+        " deployment/oom main 137 oom oom-",
+        "21 crash daemonset/liveness main 137 probe (liveness) liveness-",
+        "15 pull deployment/always main 1 error",
+        "1 crash barepod/too-big - - pod rejected",
+        "4 pull barepod/unauthorized main - pull failed: auth",
+    ]
+    .map(|text| failures.iter().position(|row| row.contains(text)));
+    assert!(places[0] == Some(1) && places.is_sorted(), "{report}");
     assert_eq!(
         section(&report, "What the files could not tell"),
         ["- Exits whose code the API never showed: 1."]
@@ -52,10 +53,10 @@ fn the_report_ranks_failures_and_the_slowest_of_each_kind() {
 fn the_report_shows_what_is_stuck_at_the_datas_own_end() {
     let report = replay(&[], &[&case("stuck-now")]).stdout;
     let expected = [
-        "shop dead-node node-1 terminating, overdue 14m30s blocked by containers",
-        "shop held node-1 terminating, overdue 12m50s blocked by finalizer",
-        "shop unplaced - starting up 10m phase scheduling",
-        "shop unpulled node-1 starting up 10s phase starting; app: ImagePullBackOff",
+        "down image shop barepod/unpulled 0/1 0s unpulled node-1 cannot pull reg.example/team/app:1",
+        "stuck placement shop barepod/unplaced 0/1 9m59s unplaced - no node fits its selector, affinity or tolerations",
+        "stuck terminating shop barepod/dead-node - 14m30s dead-node node-1 blocked by containers",
+        "stuck terminating shop barepod/held - 12m50s held node-1 held by finalizer example.com/hold",
     ];
     assert_eq!(section(&report, "Stuck at the end")[1..], expected);
     assert!(section(&report, "What the files could not tell")[0].contains("no Events"));
@@ -82,6 +83,8 @@ fn every_field_and_kind_of_a_record_is_documented() {
     let manual = read("docs/feed.md");
     let files = [
         recording("1.34"),
+        recording("1.34-incidents"),
+        recording("1.34-kills-and-hooks"),
         case("restart-count-jumps"),
         case("oom-reported-late"),
     ];
@@ -103,7 +106,7 @@ fn every_field_and_kind_of_a_record_is_documented() {
         .iter()
         .filter(|name| !manual.contains(&format!("`{name}`")))
         .collect();
-    assert!(names.len() > 30 && missing.is_empty(), "{missing:?}");
+    assert!(names.len() > 45 && missing.is_empty(), "{missing:?}");
 }
 
 #[test]
@@ -139,9 +142,10 @@ fn a_snapshot_shows_a_pod_that_may_be_stuck_and_the_length_of_a_crash_loop() {
         &[pods.map(|pod| pod.0.to_string()).concat().as_bytes()],
     )
     .stdout;
+    let failures = section(&report, "Failures");
     assert!(
-        section(&report, "Failures")[1]
-            .starts_with("199 shop barepod/looping app - unknown (missed runs)"),
+        failures[1].starts_with("1 shop barepod/looping app 3 error")
+            && failures[3].starts_with("199 shop barepod/looping app - unknown (missed runs)"),
         "{report}"
     );
     assert!(
@@ -152,4 +156,96 @@ fn a_snapshot_shows_a_pod_that_may_be_stuck_and_the_length_of_a_crash_loop() {
             .contains("pending"),
         "{report}"
     );
+}
+
+#[test]
+fn a_pod_that_was_evicted_before_it_was_seen_is_listed_once() {
+    let with_statuses = case("evicted-before-seen");
+    let status = serde_json::json!({"phase": "Failed", "reason": "Evicted"});
+    let without = Pod::new("web").set("status", status).0.to_string();
+    for (file, expected) in [
+        (
+            &with_statuses[..],
+            "1 shop deployment/web app - evicted web-",
+        ),
+        (without.as_bytes(), "1 shop barepod/web - - pod evicted web"),
+    ] {
+        let rows = section(&replay(&[], &[file]).stdout, "Failures");
+        assert!(rows.len() == 2 && rows[1].starts_with(expected), "{rows:?}");
+    }
+}
+
+#[test]
+fn readiness_streaks_finalizers_and_controllers_reach_the_feed() {
+    let feed = replay(&["--output=json"], &[&recording("1.34-incidents")]).stdout;
+    let records = json_lines(feed.as_bytes());
+    let count = |namespace: &str, transition: &str, field: &str, value: serde_json::Value| {
+        let fits = |record: &&serde_json::Value| {
+            record["namespace"] == namespace
+                && record["transition"] == transition
+                && record[field] == value
+        };
+        records.iter().filter(fits).count()
+    };
+    assert_eq!(count("flaps", "ready", "workload", "app".into()), 1);
+    assert_eq!(
+        count("flaps", "readiness_lost", "reason", "probe".into()),
+        8
+    );
+    assert_eq!(
+        count("flaps", "readiness_regained", "workload", "app".into()),
+        7
+    );
+    assert_eq!(count("hangs", "exited", "detail", "liveness".into()), 7);
+    assert_eq!(count("bad-deploy", "exited", "crash_streak", 6.into()), 1);
+    assert_eq!(
+        count("no-settings", "not_ready", "reason", "mount".into()),
+        1
+    );
+    assert_eq!(
+        count("held", "held", "finalizer", "example.com/hold".into()),
+        1
+    );
+    assert_eq!(
+        count(
+            "no-pods-allowed",
+            "creation_blocked",
+            "reason",
+            "quota".into()
+        ),
+        1
+    );
+    assert_eq!(
+        count("job-too-slow", "job_ended", "outcome", "deadline".into()),
+        1
+    );
+    assert_eq!(
+        count("job-too-slow", "job_ended", "pod", serde_json::Value::Null),
+        1
+    );
+}
+
+#[test]
+fn a_workload_a_node_or_a_pod_narrows_every_output() {
+    let pods = [
+        Pod::new("db-0")
+            .owned_by("StatefulSet", "db")
+            .set("spec.nodeName", "node-2")
+            .exited(0, 3),
+        Pod::new("other").exited(0, 4),
+    ];
+    let file = pods.map(|pod| pod.0.to_string()).concat();
+    for flag in ["--workload=sts/db", "--node=node-2", "--pod=db-0"] {
+        let output = |format| replay(&[flag, "-o", format], &[file.as_bytes()]).stdout;
+        for format in ["report", "json", "metrics"] {
+            let text = output(format);
+            assert!(
+                text.contains("db-0") && !text.contains("\"other") && !text.contains("/other"),
+                "{text}"
+            );
+        }
+        Metrics::parse(&output("metrics")).assert("container_exits_total 1\npods_unready 1");
+    }
+    let nothing = replay(&["--pod=absent"], &[file.as_bytes()]).stdout;
+    assert!(nothing.contains("No pod in the files fits"), "{nothing}");
 }

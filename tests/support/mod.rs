@@ -11,6 +11,7 @@ mod files;
 pub mod grafana;
 mod metrics;
 pub mod objects;
+pub mod recording;
 pub mod tls;
 
 use std::io::BufRead;

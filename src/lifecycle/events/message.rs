@@ -31,6 +31,8 @@ pub enum Fact {
     CreationFailed,
     /// The kubelet is at work on a container, so the pod has its volumes and its sandbox.
     Progress,
+    /// Only `status` reads this. A watch sees what comes of it, in the pod's readiness.
+    ReadinessProbeFailed,
 }
 
 /// Why the kubelet kills a container of a pod that stays.
@@ -57,6 +59,9 @@ impl Fact {
             "Evicted" | "Preempting" => component
                 .is_none_or(|name| name == "kubelet")
                 .then(|| Self::Evicted(ExitDetail::of_eviction(message))),
+            "Unhealthy" if message.starts_with("Readiness probe") => {
+                Some(Self::ReadinessProbeFailed)
+            }
             "FailedPreStopHook" => Some(Self::HookFailed(Hook::Prestop)),
             "FailedPostStartHook" => Some(Self::HookFailed(Hook::Poststart)),
             "FailedMount" | "FailedAttachVolume" | "FailedMapVolume" => {

@@ -11,6 +11,7 @@ use super::obstacles::{Setup, SetupFailure};
 use super::readiness::{Parts, Readiness, Unready};
 use super::runs::Scene;
 use super::runs::cause::{Circumstances, Since};
+use super::runs::ledger::End;
 use super::startup::Startup;
 use super::termination::Termination;
 use crate::lifecycle::events::counts::EventCounts;
@@ -85,6 +86,18 @@ impl Record {
         containers.iter().filter_map(move |container| {
             Some((&container.runs.info, container.runs.crash_streak(now)?))
         })
+    }
+
+    /// The few exits that are remembered of each container, its oldest first.
+    pub fn recent_exits(&self) -> impl Iterator<Item = (&Arc<ContainerInfo>, End)> {
+        self.containers.iter().flat_map(|container| {
+            let runs = container.runs.ledger().runs().iter();
+            runs.filter_map(|run| Some((&container.runs.info, run.end()?)))
+        })
+    }
+
+    pub fn created(&self) -> Option<Time> {
+        self.created
     }
 
     /// Whether it is Ready, and not on its way out.

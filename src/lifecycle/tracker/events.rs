@@ -7,10 +7,15 @@ use super::Tracker;
 use crate::lifecycle::events::counts::Sighted;
 use crate::lifecycle::transition::Arrival;
 use crate::lifecycle::workloads::{FamilyKey, split_template_hash};
-use crate::lifecycle::{ControllerEvent, Pod, PodEvent, PodInfo, Resource, Sighting, Text, Time};
+use crate::lifecycle::{
+    ControllerEvent, Fact, Pod, PodEvent, PodInfo, Resource, Sighting, Text, Time,
+};
 
 impl Tracker {
     pub(super) fn on_pod_event(&mut self, now: Time, event: Box<PodEvent>, sighting: Sighting) {
+        if event.fact == Fact::ReadinessProbeFailed {
+            return;
+        }
         let sighted = Sighted {
             arrival: self.event_arrival(now, &event.namespace, event.version, sighting),
             predates_baseline: self.predates_baseline(&event.namespace, event.first),

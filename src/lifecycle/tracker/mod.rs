@@ -17,8 +17,8 @@ use super::naming::owners::Owners;
 use super::transition::Output;
 use super::workloads::Workloads;
 use super::{
-    Blocked, FailedJob, LastFailure, Observation, Recent, Record, Resource, Text, Time, Transition,
-    WatchSignal,
+    Blocked, FailedJob, LastFailure, Observation, PodInfo, Recent, Record, Resource, Text, Time,
+    Transition, WatchSignal,
 };
 use clock::ApiClock;
 pub use saving::Succession;
@@ -183,6 +183,14 @@ impl Tracker {
             .map(|transition| transition.time)
             .max();
         self.take_news(latest.unwrap_or(Time::MIN))
+    }
+
+    /// Drops all that concerns other pods, to narrow the gauges. Call it only after [`Self::finish`].
+    pub fn retain(&mut self, is_wanted: impl Fn(&PodInfo) -> bool) {
+        for record in self.store.select(|record| !is_wanted(&record.info)) {
+            self.store.remove(Arc::unwrap_or_clone(record));
+        }
+        self.workloads.retain(is_wanted);
     }
 
     fn take_news(&mut self, now: Time) -> Vec<Transition> {

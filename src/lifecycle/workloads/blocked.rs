@@ -104,6 +104,10 @@ impl Blocks {
         })
     }
 
+    pub fn retain(&mut self, is_wanted: impl Fn(&PodInfo) -> bool) {
+        self.failures.retain(|failure| is_wanted(&failure.subject));
+    }
+
     pub fn sweep(&mut self, now: Time) {
         self.failures.retain(|failure| !has_lapsed(failure, now));
     }

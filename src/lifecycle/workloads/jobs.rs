@@ -92,6 +92,10 @@ impl Jobs {
             .filter(move |failed| failed.stands(families, horizon))
     }
 
+    pub fn retain(&mut self, is_wanted: impl Fn(&PodInfo) -> bool) {
+        self.failed.retain(|failed| is_wanted(&failed.subject));
+    }
+
     pub fn sweep(&mut self, families: &Families, horizon: Time) {
         self.failed
             .retain(|failed| failed.stands(families, horizon));

@@ -72,6 +72,10 @@ impl LastFailures {
             .filter(move |failure| failure.time > horizon)
     }
 
+    pub fn retain(&mut self, is_wanted: impl Fn(&PodInfo) -> bool) {
+        self.0.retain(|failure| is_wanted(&failure.pod));
+    }
+
     pub fn sweep(&mut self, horizon: Time) {
         self.0.retain(|failure| failure.time > horizon);
     }

@@ -97,6 +97,12 @@ impl Workloads {
         self.last_failures.after(horizon(now, memory))
     }
 
+    pub fn retain(&mut self, is_wanted: impl Fn(&PodInfo) -> bool) {
+        self.blocks.retain(&is_wanted);
+        self.jobs.retain(&is_wanted);
+        self.last_failures.retain(&is_wanted);
+    }
+
     /// Frees what the methods above would no longer give.
     pub fn sweep(&mut self, now: Time, memory: Option<Duration>) {
         self.blocks.sweep(now);

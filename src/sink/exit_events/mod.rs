@@ -37,8 +37,10 @@ impl ExitEvents {
 
     /// Never waits.
     pub fn record(&self, transition: &Transition) {
-        if let Some(notice) = Notice::of(transition) && self.inbox.try_send(notice).is_err() {
-self.dropped.add(1);
+        if let Some(notice) = Notice::of(transition)
+            && self.inbox.try_send(notice).is_err()
+        {
+            self.dropped.add(1);
         }
     }
 }

@@ -93,15 +93,15 @@ impl Queue {
 
     pub fn push(&mut self, notice: Notice, now: Instant) {
         let key = notice.key();
-let mark = notice.mark();
+        let mark = notice.mark();
         if self.slots.len() >= MOST_EVENTS && !self.slots.contains_key(&key) {
             return self.dropped.add(1);
         }
-let slot = self.slots.entry(key).or_insert(Slot {
-due: now,
-batch: None,
-});
-match &mut slot.batch {
+        let slot = self.slots.entry(key).or_insert(Slot {
+            due: now,
+            batch: None,
+        });
+        match &mut slot.batch {
             Some(batch) if batch.runs.len() >= MOST_RUNS => self.dropped.add(1),
             Some(batch) => {
                 batch.runs.push(mark);

@@ -79,7 +79,7 @@ fn last_run(batch: &Batch) -> String {
 fn event(name: &str, batch: &Batch) -> Value {
     let Notice { transition, exit } = &batch.latest;
     let pod = &transition.pod;
-let container = batch.latest.container();
+    let container = batch.latest.container();
     let list = match transition
         .container
         .as_ref()

@@ -1,0 +1,128 @@
+//! Learns what it can from one list of pods and then one of Events, for `status`.
+
+use std::collections::HashMap;
+
+use super::{Mishap, Occurrence, Situation, Tally};
+use crate::lifecycle::{
+    Change, Fact, Observation, Options, PodEvent, Record, Time, Tracker, Transition,
+};
+
+/// A pod's status shows its last exit for ever. Older failures than this are left out.
+const LATELY_SECONDS: f64 = 86_400.0;
+/// Most readiness probes fail while a container boots. Only those after this long are news.
+const BOOT_SECONDS: f64 = 60.0;
+
+/// Its tracker is told of no list, and so has no baseline: all that the objects show is news.
+pub struct Survey {
+    tracker: Tracker,
+    failures: Tally,
+    failed_probes: Vec<PodEvent>,
+}
+
+impl Survey {
+    pub fn new(options: Options) -> Self {
+        Self {
+            tracker: Tracker::new(options),
+            failures: Tally::new(usize::MAX),
+            failed_probes: Vec::new(),
+        }
+    }
+
+    pub fn observe(&mut self, now: Time, observation: Observation) {
+        let time = match &observation {
+            Observation::Event { event, .. } if event.fact == Fact::ReadinessProbeFailed => {
+                self.failed_probes.push(PodEvent::clone(event));
+                return;
+            }
+            // An eviction can leave no time of its own, and must not seem to have happened just now.
+            Observation::Pod { pod, .. } if pod.phase.is_over() => {
+                let unready_since = pod.ready.and_then(|ready| ready.since);
+                unready_since.max(pod.created).unwrap_or(now)
+            }
+            _ => now,
+        };
+        let transitions = self.tracker.observe(time, observation);
+        self.record(&transitions, now);
+    }
+
+    /// Exits are left to [`Survey::finish`], since the Events that explain them are still to come.
+    fn record(&mut self, transitions: &[Transition], now: Time) {
+        for transition in transitions {
+            let is_exit = matches!(
+                transition.change,
+                Change::Exited(_) | Change::OomKilled(_) | Change::Missed { .. }
+            );
+            if !is_exit && is_lately(transition.time, now) {
+                self.failures.record(transition);
+            }
+        }
+    }
+
+    pub fn finish(mut self, now: Time) -> (Situation, Tally) {
+        let transitions = self.tracker.finish();
+        self.record(&transitions, now);
+        let pods = self.tracker.pods();
+        let mut by_name = HashMap::new();
+        for pod in &pods {
+            by_name.insert((pod.info.namespace(), &*pod.info.name), pod);
+            for exit in failed_exits(pod) {
+                if is_lately(exit.time, now) {
+                    self.failures.add(exit);
+                }
+            }
+        }
+        for event in &self.failed_probes {
+            if let Some(pod) = by_name.get(&(event.namespace.as_str(), event.pod.as_str()))
+                && let Some(probes) = failed_probes(pod, event)
+            {
+                self.failures.add(probes);
+            }
+        }
+        (Situation::of(&self.tracker, now), self.failures)
+    }
+}
+
+fn is_lately(time: Time, now: Time) -> bool {
+    now.seconds_since(time) < LATELY_SECONDS
+}
+
+fn failed_exits(pod: &Record) -> impl Iterator<Item = Occurrence> {
+    let failures = pod
+        .recent_exits()
+        .filter(|(_, exit)| exit.cause.is_failure());
+    failures.filter_map(|(container, exit)| {
+        Some(Occurrence {
+            mishap: Mishap::Exit {
+                code: exit.code,
+                cause: exit.cause,
+                detail: exit.detail,
+            },
+            count: 1,
+            time: exit.finished?,
+            pod: pod.info.clone(),
+            container: Some(container.clone()),
+        })
+    })
+}
+
+/// These are the only trace of a pod whose readiness flaps, if it happens to be Ready when listed.
+fn failed_probes(pod: &Record, event: &PodEvent) -> Option<Occurrence> {
+    let last = event.last?;
+    let is_same_pod = event
+        .pod_uid
+        .as_deref()
+        .is_none_or(|uid| uid == pod.info.kubelet_uid());
+    if !is_same_pod || !pod.is_ready() || last.seconds_since(pod.created()?) < BOOT_SECONDS {
+        return None;
+    }
+    let container = pod
+        .containers()
+        .find(|container| event.container.as_ref() == Some(&container.name));
+    Some(Occurrence {
+        mishap: Mishap::ReadinessProbe,
+        count: event.count.into(),
+        time: last,
+        pod: pod.info.clone(),
+        container: container.cloned(),
+    })
+}

@@ -1,0 +1,47 @@
+//! Plays a recording into the scripted API server, as if it had just been made.
+
+use std::io::{BufRead, BufReader};
+
+use jiff::{SignedDuration, Timestamp};
+use serde_json::Value;
+
+use super::{ApiServer, project};
+
+/// A cluster in the state that a recording had reached at its last record before `moment`.
+pub fn cluster_at(recording: &str, moment: &str) -> ApiServer {
+    let path = project("tests/data/recordings").join(recording);
+    let file = std::fs::File::open(path.join("watch.jsonl.gz")).unwrap();
+    let moment: Timestamp = moment.parse().unwrap();
+    let shift = SignedDuration::from_secs(Timestamp::now().as_second() - moment.as_second());
+    let api = ApiServer::start();
+    for line in BufReader::new(flate2::read::GzDecoder::new(file)).lines() {
+        let mut record: Value = serde_json::from_str(&line.unwrap()).unwrap();
+        let arrived: Timestamp = record["time"].as_str().unwrap().parse().unwrap();
+        if arrived > moment {
+            break;
+        }
+        let mut object = record["object"].take();
+        shift_times(&mut object, shift);
+        if record["type"] == "DELETED" {
+            api.delete(object);
+        } else {
+            api.put(object);
+        }
+    }
+    api
+}
+
+fn shift_times(value: &mut Value, shift: SignedDuration) {
+    match value {
+        Value::Object(fields) => fields
+            .values_mut()
+            .for_each(|field| shift_times(field, shift)),
+        Value::Array(items) => items.iter_mut().for_each(|item| shift_times(item, shift)),
+        Value::String(text) if text.ends_with('Z') => {
+            if let Ok(time) = text.parse::<Timestamp>() {
+                *text = (time + shift).to_string();
+            }
+        }
+        _ => {}
+    }
+}
