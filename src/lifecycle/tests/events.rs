@@ -105,3 +105,74 @@ fn a_relist_counts_only_the_events_of_its_gap() {
     story.list_events(&listed).list_events(&listed).at(600);
     assert_eq!(counted(&story), [("web", 2)]);
 }
+
+fn pulls(story: &Story) -> u32 {
+    let counts = story.pick(|change| match change {
+        Change::Pulled { pull, .. } | Change::PullFailed { pull, .. } => Some(pull.count),
+        _ => None,
+    });
+    counts.iter().sum()
+}
+
+#[test]
+fn a_pod_with_any_number_of_events_counts_each_occurrence_once() {
+    for events in [100, 700] {
+        let web = pod("web");
+        let mut story = Story::new();
+        story.see(&web);
+        for count in 1..=4 {
+            for image in 0..events {
+                let message = format!("Container image \"app:{image}\" already present on machine");
+                story.hear(&event(&web, 1, "Pulled", &message).repeated(count));
+            }
+        }
+        assert_eq!(pulls(&story), events * 4);
+    }
+}
+
+#[test]
+fn a_combined_event_counts_only_the_failures_that_it_shows() {
+    let web = pod("web");
+    let message = "(combined from similar events): Failed to pull image \"app:1\": not found";
+    let combined = event(&web, 1, "Failed", message);
+    let mut story = Story::new();
+    story
+        .see(&web)
+        .hear(&combined.repeated(3))
+        .hear(&combined.repeated(3))
+        .hear(&combined.repeated(7));
+    assert_eq!(pulls(&story), 2);
+}
+
+#[test]
+fn an_image_volume_that_was_pulled_is_not_found_on_the_node_at_every_sync() {
+    let web = pod("web");
+    let of_volume = |message| PodEvent {
+        container: None,
+        ..event(&web, 1, "Pulled", message)
+    };
+    let present = of_volume("Container image \"model:1\" already present on machine");
+    let mut story = Story::new();
+    story
+        .see(&web)
+        .hear(&of_volume("Successfully pulled image \"model:1\" in 2s"));
+    story.hear(&present).hear(&present.repeated(2));
+    assert_eq!(pulls(&story), 1);
+}
+
+#[test]
+fn a_failed_hook_counts_even_after_its_pod_has_gone() {
+    let web = pod("web");
+    let mut story = Story::new();
+    story
+        .see(&web)
+        .hear(&event(&web, 1, "FailedPostStartHook", "PostStartHook failed").repeated(2));
+    story
+        .delete(&web)
+        .hear(&event(&web, 9, "FailedPreStopHook", "PreStopHook failed"));
+    let hooks = story.pick(|change| match change {
+        Change::HookFailed { hook, count } => Some((hook.as_str(), *count)),
+        _ => None,
+    });
+    assert_eq!(hooks, [("poststart", 2), ("prestop", 1)]);
+}

@@ -8,30 +8,6 @@ fn startups(story: &Story) -> Vec<Option<f64>> {
     })
 }
 
-/// The seconds until each pod was gone, and until its containers had stopped.
-fn deletions(story: &Story) -> Vec<(Option<f64>, Option<f64>)> {
-    story.pick(|change| {
-        if let Change::Deleted {
-            seconds, shutdown, ..
-        } = change
-        {
-            Some((*seconds, *shutdown))
-        } else {
-            None
-        }
-    })
-}
-
-fn outcomes(story: &Story) -> Vec<&'static str> {
-    story.pick(|change| {
-        if let Change::Ended { outcome } = change {
-            Some(outcome.as_str())
-        } else {
-            None
-        }
-    })
-}
-
 #[test]
 fn a_pod_that_was_pending_in_the_baseline_gives_a_startup_sample_and_a_started_one_does_not() {
     let (pending, started) = (pod("pending"), pod("started").running(0));
@@ -51,7 +27,7 @@ fn a_pod_that_finishes_without_being_ready_ends_its_startup_at_its_start() {
             .with(|pod| pod.phase = Phase::Succeeded),
     );
     assert_eq!(
-        (startups(&story), outcomes(&story)),
+        (startups(&story), story.outcomes()),
         (vec![Some(1.0)], vec!["succeeded"])
     );
 }
@@ -93,7 +69,7 @@ fn a_termination_is_timed_from_the_arrival_of_its_request() {
         .see(&web.running(0).deleting(2, 30))
         .at(7)
         .delete(&web.exited(0, 0).deleting(7, 0));
-    assert_eq!(deletions(&story), [(Some(4.0), Some(3.0))]);
+    assert_eq!(story.deletions(), [(Some(4.0), Some(3.0))]);
 }
 
 #[test]
@@ -105,7 +81,7 @@ fn a_request_that_was_not_seen_live_is_dated_by_its_timestamp() {
         .list(&[web.running(0).deleting(2, 30)])
         .at(7)
         .delete(&web.exited(0, 0).deleting(7, 0));
-    assert_eq!(deletions(&story), [(Some(5.0), Some(3.0))]);
+    assert_eq!(story.deletions(), [(Some(5.0), Some(3.0))]);
 }
 
 #[test]
@@ -121,7 +97,7 @@ fn a_pod_that_went_at_an_unknown_moment_gives_no_terminating_sample() {
         .at(60)
         .sight(&late, true, Sighting::Late)
         .list(&[]);
-    assert_eq!(deletions(&story), [(None, None); 2]);
+    assert_eq!(story.deletions(), [(None, None); 2]);
     assert_eq!(story.runs(), "start, start, ? shutdown, ? shutdown");
 }
 
@@ -131,7 +107,7 @@ fn a_deletion_that_is_repeated_changes_nothing() {
     let mut story = Story::new();
     story.delete(&web).delete(&web).see(&web);
     assert_eq!(
-        (story.runs().as_str(), deletions(&story).len()),
+        (story.runs().as_str(), story.deletions().len()),
         ("start, 3 error", 1)
     );
 }
@@ -143,7 +119,7 @@ fn only_a_pod_that_ended_before_its_deletion_has_an_outcome() {
     story
         .see(&failed("long-before").deleting(60, 0))
         .see(&failed("stopped-by-it").deleting(4, 30));
-    assert_eq!(outcomes(&story), ["failed"]);
+    assert_eq!(story.outcomes(), ["failed"]);
 }
 
 #[test]
@@ -185,7 +161,12 @@ fn a_pod_that_cannot_be_read_is_neither_swept_nor_counted_as_new() {
 fn a_pod_that_is_terminating_at_first_sight_is_dated_by_its_timestamp() {
     let web = pod("web").running(0).deleting(100, 30);
     assert_eq!(
-        deletions(Story::new().at(600).see(&web).at(605).delete(&web)),
+        Story::new()
+            .at(600)
+            .see(&web)
+            .at(605)
+            .delete(&web)
+            .deletions(),
         [(Some(505.0), None)]
     );
 }
@@ -200,7 +181,7 @@ fn a_container_that_starts_during_the_deletion_or_ends_in_last_state_gives_a_shu
         .see(&web.running(0))
         .at(6)
         .delete(&web.waiting(0, "CrashLoopBackOff").after(exit(0, 143)));
-    assert_eq!(deletions(&story), [(Some(6.0), Some(5.0))]);
+    assert_eq!(story.deletions(), [(Some(6.0), Some(5.0))]);
 }
 
 #[test]

@@ -42,6 +42,13 @@ pub fn because(reason: &str, exit: Terminated) -> Terminated {
     }
 }
 
+pub fn start_error(run: i32) -> Terminated {
+    Terminated {
+        started: None,
+        ..because("StartError", exit(run, 128))
+    }
+}
+
 pub fn invented() -> Terminated {
     because(
         "ContainerStatusUnknown",
@@ -82,6 +89,27 @@ impl Pod {
 
     pub fn waiting(&self, run: i32, reason: &str) -> Self {
         self.in_state(run, State::Waiting(Some(reason.into())))
+    }
+
+    /// A status that says nothing of any run.
+    pub fn blank(&self) -> Self {
+        self.waiting(0, "ContainerCreating").without_id()
+    }
+
+    pub fn without_id(&self) -> Self {
+        self.with_container(|container| container.id = None)
+    }
+
+    pub fn counted(&self, restart_count: i32) -> Self {
+        self.with_container(|container| container.restart_count = restart_count)
+    }
+
+    pub fn failed(&self) -> Self {
+        self.with(|pod| pod.phase = Phase::Failed)
+    }
+
+    pub fn for_reason(&self, reason: &str) -> Self {
+        self.with(|pod| pod.reason = Some(reason.into()))
     }
 
     pub fn after(&self, last: Terminated) -> Self {
@@ -143,6 +171,15 @@ pub fn event(pod: &Pod, second: i64, reason: &str, message: &str) -> PodEvent {
     }
 }
 
+impl PodEvent {
+    pub fn repeated(&self, count: u32) -> Self {
+        Self {
+            count,
+            ..self.clone()
+        }
+    }
+}
+
 pub struct Story {
     pub tracker: Tracker,
     pub now: Time,
@@ -165,8 +202,13 @@ impl Story {
     }
 
     pub fn from_baseline(pods: &[Pod], events: &[PodEvent]) -> Self {
+        Self::new_at(0, pods, events)
+    }
+
+    /// A process that starts at `second`, and finds these.
+    pub fn new_at(second: i64, pods: &[Pod], events: &[PodEvent]) -> Self {
         let mut story = Self::with(Options::default());
-        story.list(pods).list_events(events);
+        story.at(second).list(pods).list_events(events);
         story
     }
 
@@ -213,7 +255,7 @@ impl Story {
         })
     }
 
-    fn listing(
+    pub fn listing(
         &mut self,
         resource: Resource,
         items: impl Iterator<Item = Observation>,
@@ -248,6 +290,61 @@ impl Story {
             .iter()
             .filter_map(|transition| pick(&transition.change))
             .collect()
+    }
+
+    pub fn outcomes(&self) -> Vec<&'static str> {
+        self.pick(|change| match change {
+            Change::Ended { outcome } => Some(outcome.as_str()),
+            _ => None,
+        })
+    }
+
+    /// The seconds until each pod was gone, and until its containers had stopped.
+    pub fn deletions(&self) -> Vec<(Option<f64>, Option<f64>)> {
+        self.pick(|change| match change {
+            Change::Deleted {
+                seconds, shutdown, ..
+            } => Some((*seconds, *shutdown)),
+            _ => None,
+        })
+    }
+
+    /// Why the only pod is not Ready, such as `image auth`. Empty if nobody waits for it.
+    pub fn unready(&self) -> String {
+        let pods = self.tracker.pods();
+        let Some(unready) = pods[0].unready() else {
+            return String::new();
+        };
+        match unready.image_problem {
+            Some(problem) => format!("{} {}", unready.reason.as_str(), problem.as_str()),
+            None => unready.reason.as_str().into(),
+        }
+    }
+
+    /// The longest crash streak of the only pod.
+    pub fn streak(&self) -> Option<u32> {
+        let pods = self.tracker.pods();
+        pods[0]
+            .crash_streaks(self.now)
+            .map(|(_, crashes)| crashes)
+            .max()
+    }
+
+    /// Each as its cause, code, detail and pod, such as `probe 137 liveness web`.
+    pub fn last_failures(&self) -> Vec<String> {
+        let describe = |failure: &LastFailure| {
+            let code = failure.code.map_or("?".into(), |code| code.to_string());
+            let detail = failure.detail.map(|detail| format!(" {}", detail.as_str()));
+            format!(
+                "{} {code}{} {}",
+                failure.cause.as_str(),
+                detail.unwrap_or_default(),
+                failure.pod.name
+            )
+        };
+        let mut failures: Vec<_> = self.tracker.last_failures(self.now).map(describe).collect();
+        failures.sort();
+        failures
     }
 
     /// The starts and exits so far, such as `start, 3 error, missed 2`.

@@ -1,0 +1,144 @@
+//! What a node does to its pods is not the workload's failure.
+
+use super::story::*;
+use crate::lifecycle::*;
+
+fn disrupted(pod: &Pod, reason: &str) -> Pod {
+    pod.with(|pod| pod.disruption = Some(reason.into()))
+}
+
+#[test]
+fn a_node_that_shuts_down_goes_or_refuses_a_running_pod_is_the_cause_and_the_outcome() {
+    let web = pod("web");
+    let stopped = web.exited(0, 143).failed();
+    let says_shutdown = stopped.with(|pod| {
+        pod.stop_message =
+            StopMessage::read("Pod was terminated in response to imminent node shutdown.");
+    });
+    for (last, code) in [
+        (stopped.for_reason("Terminated"), "143"),
+        (stopped.for_reason("Shutdown"), "143"),
+        (disrupted(&says_shutdown, "TerminationByKubelet"), "143"),
+        (stopped.for_reason("UnexpectedAdmissionError"), "143"),
+        (web.failed().for_reason("NodeAffinity"), "?"),
+        (disrupted(&web.running(0).failed(), "DeletionByPodGC"), "?"),
+        (web.running(0).failed(), "?"),
+        (web.running(0).failed().for_reason("NodeLost"), "?"),
+        (
+            web.ended(0, because("Unknown", exit(0, 255))).failed(),
+            "255",
+        ),
+    ] {
+        let mut story = Story::new();
+        story.see(&web.running(0)).see(&last).delete(&last);
+        assert_eq!(story.runs(), format!("start, {code} node"), "{last:?}");
+        assert_eq!(story.outcomes(), ["node"], "{last:?}");
+    }
+}
+
+#[test]
+fn a_pod_that_never_ran_is_rejected_unless_its_node_is_shutting_down() {
+    for (reason, outcome) in [
+        ("OutOfcpu", "rejected"),
+        ("NodeShutdown", "node"),
+        ("Evicted", "evicted"),
+    ] {
+        let mut story = Story::new();
+        story
+            .see(&pod("web"))
+            .see(&pod("web").failed().for_reason(reason));
+        assert_eq!(story.outcomes(), [outcome]);
+    }
+}
+
+#[test]
+fn a_kubelet_that_evicts_or_preempts_is_not_a_node_that_shuts_down() {
+    let mut story = Story::new();
+    story.see(&disrupted(
+        &pod("web").exited(0, 143).failed(),
+        "TerminationByKubelet",
+    ));
+    assert_eq!(
+        (story.runs().as_str(), story.outcomes()),
+        ("start, 143 evicted", vec!["evicted"])
+    );
+}
+
+#[test]
+fn a_reason_that_only_repeats_the_containers_own_blames_no_node() {
+    let mut story = Story::new();
+    story
+        .see(&pod("job").running(0))
+        .see(&pod("job").exited(0, 1).failed().for_reason("Error"));
+    assert_eq!(
+        (story.runs().as_str(), story.outcomes()),
+        ("start, 1 error", vec!["failed"])
+    );
+}
+
+#[test]
+fn a_stop_reason_explains_the_run_that_it_stopped_and_none_after_it() {
+    for (reason, cause) in [("Terminated", "node"), ("Evicted", "evicted")] {
+        let web = pod("web");
+        let marked = web.for_reason(reason);
+        // The reason and the next run can arrive in one version.
+        let mut story = Story::new();
+        story
+            .see(&web.running(0))
+            .see(&marked.running(1).after(exit(0, 0)));
+        story.see(&marked.exited(1, 1).after(exit(0, 0)));
+        assert_eq!(story.runs(), format!("start, 0 {cause}, restart, 1 error"));
+
+        let mut restarted = Story::from_baseline(&[marked.running(1).after(exit(0, 0))], &[]);
+        assert_eq!(restarted.see(&marked.exited(1, 1)).runs(), "1 error");
+        assert_eq!(restarted.unready(), "crash");
+    }
+}
+
+#[test]
+fn a_second_shutdown_is_the_nodes_though_the_first_one_left_its_reason() {
+    let marked = pod("web").for_reason("Terminated");
+    let mut story = Story::from_baseline(&[marked.running(1).after(exit(0, 0))], &[]);
+    assert_eq!(
+        story.see(&marked.exited(1, 143).failed()).runs(),
+        "143 node"
+    );
+}
+
+#[test]
+fn an_old_eviction_event_does_not_explain_a_later_run() {
+    let web = pod("web");
+    let mut story = Story::new();
+    story.see(&web.running(0)).hear(&event(
+        &web,
+        4,
+        "Evicted",
+        "The node was low on resource: memory.",
+    ));
+    story.see(&web.exited(0, 137)).see(&web.exited(1, 1));
+    assert_eq!(story.runs(), "start, 137 evicted, restart, 1 error");
+    assert_eq!(
+        story.last_failures(),
+        ["error 1 web", "evicted 137 memory web"]
+    );
+}
+
+#[test]
+fn a_virtual_kubelets_reason_on_a_plain_deletion_is_no_stop() {
+    let web = pod("web");
+    let mut story = Story::new();
+    story
+        .see(&web.running(0))
+        .at(4)
+        .see(&web.running(0).deleting(4, 30));
+    story.see(
+        &web.exited(0, 0)
+            .deleting(4, 30)
+            .for_reason("Terminated")
+            .failed(),
+    );
+    assert_eq!(
+        (story.runs().as_str(), story.outcomes()),
+        ("start, 0 shutdown", vec![])
+    );
+}
