@@ -77,7 +77,16 @@ fn limits_fold_series_and_keep_totals() {
     for (exporter, limit) in exporters.iter().zip(["series", "workloads_per_namespace"]) {
         let metrics =
             exporter.reaches("container_exits_total{namespace=\"shop\",exit_code=\"3\"} 50");
-        assert!(metrics.sum("exporter_series") < 100.0);
+        let named = metrics
+            .0
+            .iter()
+            .filter_map(|sample| sample.labels.get("workload"));
+        let named: Vec<_> = named.filter(|workload| *workload != "_other").collect();
+        let workloads: std::collections::BTreeSet<_> = named.iter().collect();
+        match limit {
+            "series" => assert!(named.len() <= 100),
+            _ => assert_eq!(workloads.len(), 5),
+        }
         assert!(metrics.sum(&format!("exporter_folded_total{{limit=\"{limit}\"}}")) > 0.0);
     }
 }
