@@ -23,6 +23,8 @@ from .staging import (
     set_gate,
 )
 
+SMALL = {"limits": {"memory": "24Mi"}}
+
 
 def roll_out_a_crash(ns: str) -> None:
     bad = container("sleep 1; exit 42", image="localhost:5000/busybox:v2", readinessProbe=PROBE)
@@ -33,7 +35,19 @@ def roll_out_a_crash(ns: str) -> None:
 def one_oom(ns: str) -> Steps:
     yield 0
     script = COUNT_RUNS + f"[ $n = 1 ] && sleep 10 && exec tail /dev/zero; {STAYS}"
-    deploy(ns, container(script, **MOUNT, resources={"limits": {"memory": "24Mi"}}), volumes=EMPTY_DIR)
+    deploy(ns, container(script, **MOUNT, resources=SMALL), volumes=EMPTY_DIR)
+
+
+@incident("POD", fails_at=65, within=60)
+def keeps_running_out_of_memory(ns: str) -> Steps:
+    yield 55
+    deploy(ns, container("sleep 5; exec tail /dev/zero", resources=SMALL), kind="StatefulSet")
+
+
+@incident("POD", "start_error", fails_at=60, within=240)
+def no_such_command(ns: str) -> Steps:
+    yield 55
+    deploy(ns, container("", command=["/absent"]))
 
 
 @incident("POD", "busybox:v2", "42", fails_at=40, within=240)
@@ -59,6 +73,12 @@ def hangs(ns: str) -> Steps:
     yield 0
     probe = {**PROBE, "failureThreshold": 2}
     deploy(ns, container(f"touch /ok; (sleep 10; rm /ok) & {STAYS}", livenessProbe=probe))
+
+
+@incident("POD", "liveness", fails_at=75, within=360)
+def hangs_and_is_unready_first(ns: str) -> Steps:
+    yield 55
+    deploy(ns, probed("touch /ok; sleep 15; rm /ok", livenessProbe={**PROBE, "failureThreshold": 4}))
 
 
 @incident("POD", "41", fails_at=0, within=240)
@@ -145,6 +165,12 @@ def gate_closes(ns: str) -> Steps:
 def job_fails_once(ns: str) -> Steps:
     yield 0
     job(ns, container("sleep 3; exit 43"), {"backoffLimit": 0})
+
+
+@incident("POD", "47", fails_at=-20, within=720)
+def job_uses_up_its_retries(ns: str) -> Steps:
+    yield -25
+    job(ns, container("exit 47"), {})
 
 
 @incident("deadline", fails_at=40, within=240)

@@ -20,6 +20,12 @@ def no_secret(ns: str) -> Steps:
     deploy(ns, container(STAYS, envFrom=[{"secretRef": {"name": "absent"}}]))
 
 
+@incident("POD", "config", fails_at=70, within=300)
+def must_not_run_as_root(ns: str) -> Steps:
+    yield 65
+    deploy(ns, container(STAYS), kind="DaemonSet", securityContext={"runAsNonRoot": True})
+
+
 @incident("POD", "mount", fails_at=5, within=300)
 def no_settings(ns: str) -> Steps:
     yield 0
