@@ -13,8 +13,9 @@ use std::time::{Duration, Instant};
 
 use meter::Meter;
 use serde_json::{Value, json};
-use support::objects::{Pod, time};
-use support::{ApiServer, Exporter, eventually};
+use support::objects::Pod;
+use support::{ApiServer, Exporter, Verb, eventually};
+use tempfile::TempDir;
 
 const PULLED: &str =
     "Successfully pulled image \"reg.example/app:1\" in 1.5s (2s including waiting)";
@@ -27,26 +28,16 @@ fn main() {
     );
 
     println!(
-        "| Pods | To ready | CPU to ready | Memory when ready | CPU in all | Peak memory | Series | Scrape |"
+        "| Pods | To ready | Memory when ready | CPU in all | Peak memory | Series | Scrape, gzipped |"
     );
-    println!("|---|---|---|---|---|---|---|---|");
-    let [quarter, _, whole] = [pods / 4, pods / 2, pods].map(hold);
-    let growth: Vec<_> = whole
-        .iter()
-        .zip(quarter)
-        .map(|(whole, quarter)| whole / quarter)
-        .collect();
-    println!(
-        "\nFour times the pods: {:.1}× the time to ready, {:.1}× the CPU, {:.1}× the peak memory.\n",
-        growth[0], growth[1], growth[2]
-    );
+    println!("|---|---:|---:|---:|---:|---:|---:|");
+    for size in [pods / 4, pods] {
+        hold(&filled_server(size), size, &[]);
+    }
+    hold_and_restore(pods);
 
-    println!("| Pods that have passed | Memory | Series |\n|---|---|---|");
-    let memory = churn(short_lived);
-    println!(
-        "\nMemory at the end: {:.2}× that after the first fifth.",
-        memory[4] / memory[0]
-    );
+    println!("\n| Pods so far | Memory | Series | File |\n|---:|---:|---:|---:|");
+    churn(short_lived);
 }
 
 /// Scraping a large exporter over and over would be most of its work, so wait until it is idle.
@@ -61,7 +52,8 @@ fn settle(meter: &Meter) {
 }
 
 /// About 4 KB: two containers, ten pods a Deployment, 200 a namespace, 30 a node.
-fn production_pod(number: usize, restarts: u32, created: &str) -> Pod {
+fn production_pod(number: usize, restarts: u32) -> Pod {
+    let created = "2025-01-01T00:00:00Z";
     let (owner, names) = (
         format!("application-{}-7d644695c9", number / 10),
         ["app", "proxy"],
@@ -100,28 +92,30 @@ fn production_pod(number: usize, restarts: u32, created: &str) -> Pod {
     }))
 }
 
-/// Lists pods that each have an Event, crashes every one, and relists. Returns the seconds to ready,
-/// the CPU seconds in all, and the peak memory.
-fn hold(pods: usize) -> [f64; 3] {
-    let (api, created) = (ApiServer::start(), time(-3600));
+/// Each pod has an Event.
+fn filled_server(pods: usize) -> ApiServer {
+    let api = ApiServer::start();
     for number in 0..pods {
-        let pod = production_pod(number, 0, &created);
+        let pod = production_pod(number, 0);
         api.put(pod.event("Pulled", PULLED, 1));
         api.put(pod);
     }
     api.compact();
-    let start = Instant::now();
-    let exporter = Exporter::start(&mut api.command(&[])).ready();
-    let meter = Meter::of(&exporter.process.child);
-    let (to_ready, cpu_to_ready, memory_when_ready) = (
-        start.elapsed().as_secs_f64(),
-        meter.cpu_seconds(),
-        meter.resident_mib(),
-    );
+    api
+}
 
-    (0..pods).for_each(|number| api.put(production_pod(number, 1, &created)));
+/// Lists the pods, crashes every one, relists, and prints a row.
+fn hold(api: &ApiServer, pods: usize, flags: &[&str]) -> Exporter {
+    let start = Instant::now();
+    let exporter = Exporter::start(&mut api.command(flags)).ready();
+    let to_ready = start.elapsed().as_secs_f64();
+    let meter = Meter::of(&exporter.process.child);
+    exporter.process.stderr.wait_for("watching events");
+    let memory_when_ready = meter.resident_mib();
+
+    (0..pods).for_each(|number| api.put(production_pod(number, 1)));
     settle(&meter);
-    api.gap(|| api.delete(production_pod(0, 1, &created)));
+    api.gap(|| api.delete(production_pod(0, 1)));
     eventually(Duration::from_secs(600), || {
         let watching = exporter
             .process
@@ -141,23 +135,58 @@ fn hold(pods: usize) -> [f64; 3] {
 
     let start = Instant::now();
     exporter.get("/metrics", &[("Accept-Encoding", "gzip")]);
-    let (scrape, cpu, peak) = (
-        start.elapsed().as_secs_f64(),
+    let scrape = start.elapsed().as_secs_f64();
+    println!(
+        "| {pods}{} | {to_ready:.1} s | {memory_when_ready:.0} MiB | {:.1} s | {:.0} MiB | {} | {scrape:.2} s |",
+        if flags.is_empty() {
+            ""
+        } else {
+            ", with `--storage.path`"
+        },
         meter.cpu_seconds(),
         meter.peak_mib(),
-    );
-    println!(
-        "| {pods} | {to_ready:.1} s | {cpu_to_ready:.1} s | {memory_when_ready:.0} MiB | {cpu:.1} s | {peak:.0} MiB | {} | {scrape:.2} s |",
         metrics.sum("exporter_series")
     );
-    [to_ready, cpu, peak]
+    exporter
 }
 
-/// Passes pods of uniquely named Jobs, the worst case for series, each with two Events. Returns the
-/// memory after each fifth.
-fn churn(pods: usize) -> Vec<f64> {
+fn hold_and_restore(pods: usize) {
+    let api = filled_server(pods);
+    let folder = tempfile::tempdir().unwrap();
+    let flags = storage_flags(&folder);
+    assert!(hold(&api, pods, &flags).process.terminate().success());
+
+    let lists = api.requests(Verb::List, "pods").len();
+    let start = Instant::now();
+    let exporter = Exporter::start(&mut api.command(&flags)).ready();
+    let to_ready = start.elapsed().as_secs_f64();
+    exporter.reaches(&format!(
+        "container_starts_total {pods}\nexporter_pods {}",
+        pods - 1
+    ));
+    assert_eq!(api.requests(Verb::List, "pods").len(), lists, "it listed");
+    println!(
+        "\nRestored from a file of {:.0} MiB: ready in {to_ready:.1} s, with a peak of {:.0} MiB.",
+        file_mib(&folder),
+        Meter::of(&exporter.process.child).peak_mib()
+    );
+}
+
+fn storage_flags(folder: &TempDir) -> [&str; 2] {
+    ["--storage.path", folder.path().to_str().unwrap()]
+}
+
+fn file_mib(folder: &TempDir) -> f64 {
+    let file = std::fs::metadata(folder.path().join("state.redb")).unwrap();
+    file.len() as f64 / f64::from(1 << 20)
+}
+
+/// Passes pods of uniquely named Jobs, the worst case for series, each with two Events, and prints a
+/// row after each fifth.
+fn churn(pods: usize) {
     let api = ApiServer::start();
-    let exporter = api.exporter(&[]);
+    let folder = tempfile::tempdir().unwrap();
+    let exporter = api.exporter(&storage_flags(&folder));
     let meter = Meter::of(&exporter.process.child);
     let mut passed = 0;
     let mut pass = || {
@@ -171,7 +200,7 @@ fn churn(pods: usize) -> Vec<f64> {
         events.into_iter().for_each(|event| api.delete(event));
         passed += 1;
     };
-    let fifths = (1..=5).map(|fifth| {
+    for fifth in 1..=5 {
         (0..pods / 5).for_each(|_| pass());
         settle(&meter);
         let passed = pods / 5 * fifth;
@@ -184,12 +213,11 @@ fn churn(pods: usize) -> Vec<f64> {
         ];
         let metrics = exporter.reaches(&counters.map(|name| format!("{name} {passed}\n")).concat());
         api.compact();
-        let memory = meter.resident_mib();
         println!(
-            "| {passed} | {memory:.0} MiB | {} |",
-            metrics.sum("exporter_series")
+            "| {passed} | {:.0} MiB | {} | {:.0} MiB |",
+            meter.resident_mib(),
+            metrics.sum("exporter_series"),
+            file_mib(&folder)
         );
-        memory
-    });
-    fifths.collect()
+    }
 }

@@ -33,6 +33,9 @@ struct Options {
     /// How long to wait before reading the memory at rest. The peer gives memory back after about 5 minutes
     #[arg(long, default_value = "7m", value_parser = humantime::parse_duration)]
     rest: Duration,
+    /// How many times to start each program; the figures of a start are medians
+    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
+    starts: u32,
     /// Pass --streaming-lists to the exporter
     #[arg(long)]
     streaming_lists: bool,

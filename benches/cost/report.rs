@@ -35,28 +35,23 @@ impl Report {
         }
     }
 
-    /// A target of `n` asks for at most one `n`th of the peer's figure.
-    pub fn add(&mut self, name: &str, unit: Unit, [ours, peer]: [f64; 2], target: Option<u32>) {
-        let ratio = match peer / ours {
-            times if !times.is_normal() => String::new(),
-            times if times > 1.0 => format!("1/{times:.1}"),
-            times => format!("{:.1}", times.recip()),
-        };
-        let target = target.map_or_else(String::new, |n| {
-            format!(
-                "1/{n}, {}",
-                if ours * f64::from(n) <= peer {
-                    "met"
-                } else {
-                    "**missed**"
-                }
-            )
-        });
+    pub fn add(&mut self, name: &str, unit: Unit, [plain, storing, peer]: [f64; 3]) {
         self.rows.push(format!(
-            "| {name} | {} | {} | {ratio} | {target} |",
-            unit.show(ours),
-            unit.show(peer)
+            "| {name} | {} | {} | {} | {} | {} |",
+            unit.show(plain),
+            unit.show(peer),
+            ratio(plain, peer),
+            unit.show(storing),
+            ratio(storing, plain),
         ));
+    }
+}
+
+fn ratio(figure: f64, base: f64) -> String {
+    match figure / base {
+        ratio if !ratio.is_normal() => String::new(),
+        ratio if ratio < 0.5 => format!("1/{:.1}", ratio.recip()),
+        ratio => format!("{ratio:.2}"),
     }
 }
 
@@ -65,9 +60,9 @@ impl fmt::Display for Report {
         writeln!(out, "{}. The exporter's counts were exact.\n", self.setting)?;
         writeln!(
             out,
-            "| | kube-lifecycle-exporter | kube-state-metrics, best case | ratio | target |"
+            "| | Exporter | Peer | Exporter to peer | With `--storage.path` | With to without |"
         )?;
-        writeln!(out, "|---|---:|---:|---:|---|")?;
+        writeln!(out, "|---|---:|---:|---:|---:|---:|")?;
         self.rows.iter().try_for_each(|row| writeln!(out, "{row}"))
     }
 }

@@ -2,9 +2,9 @@
 
 use std::process::Command;
 
-use crate::harness::{directory, kubectl, output, start_part, stop_part, try_kubectl};
+use crate::harness::{directory, output, start_part, stop_part, try_kubectl};
 use crate::meter::{LIMIT, Meter};
-use crate::support::{Metrics, eventually, project};
+use crate::support::{eventually, project};
 
 pub fn fill(pods: u32) {
     load(&["fill", &pods.to_string()]);
@@ -45,12 +45,6 @@ pub fn meter() -> Meter {
             .to_owned()
     };
     Meter::new(format!("/proc/{}/root/proc/{}", pid("unshare"), pid("apiserver")).into())
-}
-
-/// How many lists and pages of pods it has served. A streaming list is none.
-pub fn pod_lists() -> f64 {
-    let metrics = Metrics::parse(&kubectl(&["get", "--raw", "/metrics"]));
-    metrics.sum(r#"apiserver_request_total{resource="pods",verb="LIST",code="200"}"#)
 }
 
 pub fn versions() -> String {

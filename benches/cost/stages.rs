@@ -1,4 +1,5 @@
-//! The course of the benchmark. Each pair of figures is ours, then the peer's.
+//! The course of the benchmark. Figures come in threes: the exporter, the exporter with
+//! `--storage.path`, and the peer.
 
 use std::time::{Duration, Instant};
 
@@ -8,6 +9,7 @@ use crate::{Options, server};
 
 /// The share of a core that the API server uses with no clients, with a margin.
 const SERVER_IDLE: f64 = 0.1;
+const RELISTS: &str = r#"exporter_relists_total{resource="pods"}"#;
 
 pub fn measure(options: &Options) -> Report {
     let pods = options.pods;
@@ -16,157 +18,126 @@ pub fn measure(options: &Options) -> Report {
     server::fill(pods);
 
     let subjects = first_sync(options, &mut report);
-    rest(&subjects, options.rest, "memory at rest", &mut report);
-    let relists = crashes(&subjects, pods, &mut report);
-    rest(
-        &subjects,
-        options.rest,
-        "memory at rest after the crashes",
-        &mut report,
-    );
-    report.add(
-        "peak memory before the relist",
-        Unit::Mebibytes,
-        peaks(&subjects),
-        Some(15),
-    );
-    relist(&subjects, pods, relists);
-    report.add(
-        "peak memory through a relist",
-        Unit::Mebibytes,
-        peaks(&subjects),
-        Some(15),
-    );
+    crashes(&subjects, pods, &mut report);
+    rest(&subjects, options.rest, &mut report);
+    let peaks = || subjects.each_ref().map(|subject| subject.meter.peak_mib());
+    report.add("peak memory", Unit::Mebibytes, peaks());
+    relist(&subjects, pods);
+    report.add("peak memory, through a relist", Unit::Mebibytes, peaks());
     report
 }
 
-/// Starts one after the other, so that the API server's work can be told apart.
-fn first_sync(options: &Options, report: &mut Report) -> [Subject; 2] {
-    eprintln!("starting the exporter, then the peer");
-    let pods = options.pods;
-    let ours = Start::measure(
-        || Subject::ours(options.streaming_lists),
-        &format!("exporter_pods {pods}\nexporter_watch_up 2"),
-    );
-    let peer = Start::measure(
-        || Subject::peer(&options.peer),
-        &format!("kube_pod_owner {pods}"),
-    );
-    let both = |figure: fn(&Start) -> f64| [figure(&ours), figure(&peer)];
-    report.add(
-        "time to ready",
-        Unit::Seconds,
-        both(|start| start.seconds),
-        None,
-    );
-    report.add(
-        "CPU to first sync",
-        Unit::Seconds,
-        both(|start| start.cpu_seconds),
-        Some(2),
-    );
-    report.add(
-        "API server's CPU for the first list",
-        Unit::Seconds,
-        both(|start| start.server_seconds),
-        None,
-    );
-    report.add(
-        "list requests for pods (0 when streamed)",
-        Unit::Count,
-        both(|start| start.lists),
-        None,
-    );
-    [ours.subject, peer.subject]
+/// Starts them in turns, so that the API server's work can be told apart. Gives the last of each.
+fn first_sync(options: &Options, report: &mut Report) -> [Subject; 3] {
+    let mut rounds = Vec::new();
+    let subjects = loop {
+        eprintln!("starting each program, round {}", rounds.len() + 1);
+        let (subjects, starts) = start_each(options);
+        rounds.push(starts);
+        if rounds.len() == options.starts as usize {
+            break subjects;
+        }
+    };
+    let mut add = |name, figure: fn(&Start) -> f64| {
+        let medians = [0, 1, 2].map(|subject| {
+            let figures: Vec<_> = rounds.iter().map(|round| figure(&round[subject])).collect();
+            eprintln!("{name}: {figures:.2?}");
+            median(figures)
+        });
+        report.add(name, Unit::Seconds, medians);
+    };
+    add("the API server's CPU for the first list", |start| {
+        start.server_seconds
+    });
+    add("time to ready", |start| start.seconds);
+    add("CPU to first sync", |start| start.cpu_seconds);
+    subjects
+}
+
+fn start_each(options: &Options) -> ([Subject; 3], [Start; 3]) {
+    let flags: &[&str] = if options.streaming_lists {
+        &["--streaming-lists"]
+    } else {
+        &[]
+    };
+    let we_are_synced = format!("exporter_pods {}\nexporter_watch_up 2", options.pods);
+    let peer_is_synced = format!("kube_pod_owner {}", options.pods);
+    let (plain, plain_start) = Start::measure(|| Subject::plain(flags), &we_are_synced);
+    let (storing, storing_start) = Start::measure(|| Subject::storing(flags), &we_are_synced);
+    let (peer, peer_start) = Start::measure(|| Subject::peer(&options.peer), &peer_is_synced);
+    (
+        [plain, storing, peer],
+        [plain_start, storing_start, peer_start],
+    )
 }
 
 struct Start {
-    subject: Subject,
     seconds: f64,
     cpu_seconds: f64,
     server_seconds: f64,
-    lists: f64,
 }
 
 impl Start {
-    fn measure(launch: impl FnOnce() -> Subject, synced: &str) -> Self {
-        let (server, lists) = (server::meter(), server::pod_lists());
+    fn measure(launch: impl FnOnce() -> Subject, synced: &str) -> (Subject, Self) {
+        let server = server::meter();
         server.settle(SERVER_IDLE);
-        let (began, server_before) = (Instant::now(), server.cpu_seconds());
+        let began = Instant::now();
+        let server_before = server.cpu_seconds();
         let subject = launch();
         let finish = subject.finish(synced);
-        Self {
-            subject,
+        let start = Self {
             seconds: (finish.at - began).as_secs_f64(),
             cpu_seconds: finish.cpu_seconds,
-            server_seconds: server.cpu_seconds() - server_before,
-            lists: server::pod_lists() - lists,
-        }
+            server_seconds: finish.server_cpu_seconds - server_before,
+        };
+        (subject, start)
     }
 }
 
-fn rest(subjects: &[Subject; 2], time: Duration, row: &str, report: &mut Report) {
-    eprintln!("resting for {}", humantime::format_duration(time));
-    std::thread::sleep(time);
-    report.add(
-        row,
-        Unit::Mebibytes,
-        subjects
-            .each_ref()
-            .map(|subject| subject.meter.resident_mib()),
-        Some(3),
-    );
+pub fn median(mut figures: Vec<f64>) -> f64 {
+    figures.sort_by(f64::total_cmp);
+    figures[figures.len() / 2]
 }
 
-/// Gives the number of our relists so far.
-fn crashes(subjects: &[Subject; 2], pods: u32, report: &mut Report) -> f64 {
+fn crashes(subjects: &[Subject; 3], pods: u32, report: &mut Report) {
     eprintln!("crashing every pod");
     let before = subjects
         .each_ref()
         .map(|subject| subject.meter.cpu_seconds());
     server::crash_every_pod(pods);
-    let ours = subjects[0].finish(&format!(
-        r#"container_exits_total{{exit_code="1",cause="error"}} {pods}"#
-    ));
-    ours.metrics.assert(&exact_counts(pods, 0));
-    let peer = subjects[1].finish(&format!("kube_pod_container_status_restarts_total {pods}"));
+    let [plain, storing, peer] = subjects;
+    let peer = peer.finish(&format!("kube_pod_container_status_restarts_total {pods}"));
+    let expected = exact_counts(pods, 0);
+    let finishes = [plain.finish(&expected), storing.finish(&expected), peer];
 
-    let cpu = [ours.cpu_seconds - before[0], peer.cpu_seconds - before[1]];
-    report.add(
-        &format!("CPU for {pods} updates"),
-        Unit::Seconds,
-        cpu,
-        Some(2),
-    );
-    let series = [&ours, &peer].map(|finish| finish.metrics.0.len() as f64);
-    report.add(
-        "series once every pod has crashed",
-        Unit::Count,
-        series,
-        Some(2),
-    );
-    report.add(
-        "scrape time",
-        Unit::Milliseconds,
-        subjects.each_ref().map(Subject::scrape_seconds),
-        None,
-    );
-    ours.metrics.sum(RELISTS)
+    let cpu = [0, 1, 2].map(|subject| finishes[subject].cpu_seconds - before[subject]);
+    report.add(&format!("CPU for {pods} updates"), Unit::Seconds, cpu);
+    let series = finishes.map(|finish| finish.metrics.0.len() as f64);
+    report.add("series once every pod has crashed", Unit::Count, series);
+    let scrapes = subjects.each_ref().map(Subject::scrape_seconds);
+    report.add("scrape time, uncompressed", Unit::Milliseconds, scrapes);
 }
 
-const RELISTS: &str = r#"exporter_relists_total{resource="pods"}"#;
+fn rest(subjects: &[Subject; 3], time: Duration, report: &mut Report) {
+    eprintln!("resting for {}", humantime::format_duration(time));
+    std::thread::sleep(time);
+    let memory = subjects
+        .each_ref()
+        .map(|subject| subject.meter.resident_mib());
+    report.add("memory at rest, after the crashes", Unit::Mebibytes, memory);
+}
 
-fn relist([ours, peer]: &[Subject; 2], pods: u32, relists_before: f64) {
+fn relist([plain, storing, peer]: &[Subject; 3], pods: u32) {
     eprintln!("forcing a relist");
+    let relists_before = [plain, storing].map(|ours| ours.metrics().unwrap().sum(RELISTS));
     server::lose_a_pod_in_a_restart();
-    let metrics = ours
-        .finish(&format!("exporter_pods {}\nexporter_watch_up 2", pods - 1))
-        .metrics;
-    assert!(
-        metrics.sum(RELISTS) > relists_before,
-        "the exporter did not list again"
-    );
-    metrics.assert(&exact_counts(pods, 1));
+    for (ours, before) in [plain, storing].into_iter().zip(relists_before) {
+        let finish = ours.finish(&exact_counts(pods, 1));
+        assert!(
+            finish.metrics.sum(RELISTS) > before,
+            "the exporter did not list again"
+        );
+    }
     peer.finish(&format!("kube_pod_owner {}", pods - 1));
 }
 
@@ -174,14 +145,12 @@ fn relist([ours, peer]: &[Subject; 2], pods: u32, relists_before: f64) {
 fn exact_counts(pods: u32, lost: u32) -> String {
     let exits = pods + 2 * lost;
     format!(
-        "container_starts_total {pods}
-         container_restarts_total {pods}
-         container_exits_total {exits}
-         pod_creations_total 0
-         pod_deletions_total {lost}"
+        r#"container_starts_total {pods}
+        container_restarts_total {pods}
+        container_exits_total {exits}
+        container_exits_total{{exit_code="1",cause="error"}} {pods}
+        pod_creations_total 0
+        pod_deletions_total {lost}
+        exporter_watch_up 2"#
     )
-}
-
-fn peaks(subjects: &[Subject; 2]) -> [f64; 2] {
-    subjects.each_ref().map(|subject| subject.meter.peak_mib())
 }

@@ -1,11 +1,15 @@
-//! The two programs that are measured, behind one face.
+//! The programs that are measured, behind one face.
 
 use std::path::Path;
 use std::process::Command;
-use std::time::Instant;
+use std::time::{Duration, Instant};
+
+use tempfile::TempDir;
 
 use crate::harness::{exporter_command, kubeconfig};
 use crate::meter::{LIMIT, Meter};
+use crate::server;
+use crate::stages::median;
 use crate::support::{Exporter, Metrics, Process, eventually, http_get};
 
 /// The least that kube-state-metrics can export and still tell of exits and terminations.
@@ -21,19 +25,28 @@ const PEER_FAMILIES: [&str; 7] = [
 
 /// The share of a core below which a subject has nothing to do.
 const IDLE: f64 = 0.01;
+/// The exporter saves its state at least this often.
+const SAVE_INTERVAL: Duration = Duration::from_secs(15);
 
 pub struct Subject {
     pub meter: Meter,
     process: Process,
     address: String,
+    storage: Option<TempDir>,
 }
 
 impl Subject {
-    pub fn ours(streaming_lists: bool) -> Self {
-        let Exporter { process, address } = Exporter::start(
-            exporter_command().args(streaming_lists.then_some("--streaming-lists")),
-        );
+    pub fn plain(flags: &[&str]) -> Self {
+        let Exporter { process, address } = Exporter::start(exporter_command().args(flags));
         Self::new(process, address)
+    }
+
+    pub fn storing(flags: &[&str]) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let storage = ["--storage.path", folder.path().to_str().unwrap()];
+        let mut subject = Self::plain(&[flags, &storage].concat());
+        subject.storage = Some(folder);
+        subject
     }
 
     /// The ports are free, because the cluster's network is new.
@@ -59,6 +72,7 @@ impl Subject {
             meter: Meter::of(&process.child),
             process,
             address,
+            storage: None,
         }
     }
 
@@ -66,15 +80,26 @@ impl Subject {
         http_get(&format!("http://{}/metrics", self.address), &[]).map(|reply| reply.body)
     }
 
+    pub fn metrics(&self) -> Result<Metrics, String> {
+        Ok(Metrics::parse(&String::from_utf8_lossy(&self.scrape()?)))
+    }
+
     /// The median of five scrapes, without compression.
     pub fn scrape_seconds(&self) -> f64 {
-        let mut seconds = [(); 5].map(|()| {
+        let seconds = [(); 5].map(|()| {
             let start = Instant::now();
             self.scrape().unwrap();
             start.elapsed().as_secs_f64()
         });
-        seconds.sort_by(f64::total_cmp);
-        seconds[2]
+        median(seconds.into())
+    }
+
+    /// Saving is part of the work, and may come some time after the rest of it.
+    fn await_saving(&self) {
+        if self.storage.is_some() {
+            std::thread::sleep(SAVE_INTERVAL);
+            self.meter.settle(IDLE);
+        }
     }
 
     /// Waits until the subject is at rest with the `expected` metrics.
@@ -83,18 +108,19 @@ impl Subject {
     pub fn finish(&self, expected: &str) -> Finish {
         eventually(LIMIT, || {
             let at = self.meter.settle(IDLE);
-            let (cpu_seconds, log) = (
-                self.meter.cpu_seconds(),
-                self.process.stderr.all().join("\n"),
-            );
+            let server_cpu_seconds = server::meter().cpu_seconds();
+            self.await_saving();
+            let cpu_seconds = self.meter.cpu_seconds();
+            let log = self.process.stderr.all().join("\n");
             assert!(self.meter.is_alive(), "the process has ended:\n{log}");
-            let metrics = Metrics::parse(&String::from_utf8_lossy(&self.scrape()?));
+            let metrics = self.metrics()?;
             metrics
                 .check(expected)
                 .map_err(|faults| format!("{faults}\n{log}"))?;
             Ok(Finish {
                 at,
                 cpu_seconds,
+                server_cpu_seconds,
                 metrics,
             })
         })
@@ -106,5 +132,6 @@ pub struct Finish {
     pub at: Instant,
     /// Since the process started.
     pub cpu_seconds: f64,
+    pub server_cpu_seconds: f64,
     pub metrics: Metrics,
 }
