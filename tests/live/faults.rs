@@ -1,5 +1,6 @@
 //! Counts stay exact through every way in which a watch can fail.
 
+use std::process::Command;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -245,6 +246,34 @@ fn a_termination_that_passed_during_an_outage_is_not_timed_by_its_late_arrival()
     api.put(web.terminating(10));
     api.delete(web.terminating(10));
     api.allow("pods");
+    exporter
+        .reaches("pod_deletions_total 1")
+        .assert("pod_terminating_duration_seconds_count 0");
+}
+
+#[test]
+fn a_deletion_that_waited_while_the_process_stood_still_is_not_timed_by_its_late_arrival() {
+    let (api, web) = (ApiServer::start(), Pod::new("web").running(0));
+    api.put(web.clone());
+    let exporter = api.exporter(&[]);
+    let signal = |name: &str| {
+        let kill = format!("kill -{name} {}", exporter.process.child.id());
+        assert!(
+            Command::new("sh")
+                .args(["-c", &kill])
+                .status()
+                .unwrap()
+                .success()
+        );
+    };
+    api.put(web.terminating(30));
+    exporter.reaches("pods_terminating 1");
+
+    signal("STOP");
+    api.delete(web.terminating(30));
+    // The length of the standstill is the input, and not a wait for anything.
+    std::thread::sleep(Duration::from_millis(2500));
+    signal("CONT");
     exporter
         .reaches("pod_deletions_total 1")
         .assert("pod_terminating_duration_seconds_count 0");

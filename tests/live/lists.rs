@@ -104,6 +104,30 @@ fn a_page_that_is_refused_is_asked_for_again_and_the_pages_before_it_are_not() {
 }
 
 #[test]
+fn an_event_relist_that_fails_late_counts_each_pull_once() {
+    // More pulls of pods that are gone than the exporter remembers one by one.
+    const PULLS: usize = 12_000;
+    let api = ApiServer::start();
+    let exporter = api.exporter(&[]);
+    let mut faults = vec![Fault::None; 21];
+    faults.extend([Fault::Cut, Fault::Status(410)]);
+    api.script(Verb::Continue, "events", faults);
+    api.gap(|| {
+        for number in 0..PULLS {
+            let pulled = "Successfully pulled image \"reg.example/app:1\" in 1s";
+            api.put(Pod::new(&format!("gone-{number}")).event("Pulled", pulled, 1));
+        }
+    });
+    api.await_faults();
+    exporter.reaches("exporter_watch_up 2");
+    // Its pod is as unknown as theirs, so it is counted after them.
+    api.put(Pod::new("last").pull_failed(1));
+    exporter
+        .reaches("image_pull_failures_total 1")
+        .assert(&format!("image_pulls_total {PULLS}"));
+}
+
+#[test]
 fn a_restore_of_etcd_is_noticed_although_the_server_would_accept_the_watch() {
     let api = ApiServer::start();
     let pod = |number: u32| Pod::new(&format!("web-{number}"));

@@ -73,6 +73,9 @@ impl<'a> Driver<'a> {
         let mut body = response.into_body();
         let mut items = Vec::new();
         while let Some(chunk) = self.next_chunk(&mut body).await? {
+            if let Some(ended) = self.session.pulse.beat(Instant::now()) {
+                self.machine.stood_still_until(ended);
+            }
             let decoded = decoder.feed(&chunk, &mut items);
             self.machine.received(items.drain(..), moment())?;
             self.send_messages().await;

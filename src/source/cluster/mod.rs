@@ -9,6 +9,7 @@ mod driver;
 mod failure;
 mod machine;
 mod pace;
+mod pulse;
 mod request;
 
 use std::sync::Arc;
@@ -23,6 +24,7 @@ pub use pace::pause_after_traffic;
 use super::{Namespaces, Positions, Sender};
 use crate::lifecycle::{Resource, Text};
 use driver::Driver;
+use pulse::Pulse;
 use request::Target;
 
 #[derive(Debug, Clone)]
@@ -61,6 +63,7 @@ struct Session {
     options: Options,
     sender: Sender,
     purpose: Purpose,
+    pulse: Pulse,
 }
 
 /// Runs every watch until one finds that it can never work.
@@ -74,6 +77,7 @@ pub async fn run(
         options,
         sender,
         purpose: Purpose::Follow,
+        pulse: Pulse::default(),
     };
     session.run().await
 }
@@ -89,6 +93,7 @@ pub async fn list_once(
         options,
         sender,
         purpose: Purpose::ListOnce,
+        pulse: Pulse::default(),
     };
     session.run().await
 }
@@ -97,8 +102,11 @@ impl Session {
     async fn run(&self) -> anyhow::Result<()> {
         let scopes = self.options.namespaces.scopes();
         descriptors::make_room(scopes.len() * self.options.resources().len())?;
-        try_join_all(scopes.iter().map(|scope| self.run_scope(scope))).await?;
-        Ok(())
+        let watches = try_join_all(scopes.iter().map(|scope| self.run_scope(scope)));
+        tokio::select! {
+            ended = watches => ended.map(drop),
+            never = self.pulse.keep_beating() => never,
+        }
     }
 
     /// Each list needs the one before it: pods are named after owners, and Events join pods.

@@ -175,12 +175,17 @@ impl Machine {
             State::Watching => {
                 self.has_watched = true;
                 if !self.reporter.is_up() {
-                    self.reporter.expect_backlog(now);
+                    self.reporter.expect_backlog(now.instant);
                     self.reporter.up(now);
                 }
             }
             State::Checking | State::Waiting { .. } | State::Done => {}
         }
+    }
+
+    /// The process did not run for a while, so the socket holds changes of unknown age.
+    pub fn stood_still_until(&mut self, ended: Instant) {
+        self.reporter.expect_backlog(ended);
     }
 
     /// Takes the items that one chunk completed. After an error, end the request with it.
@@ -262,7 +267,7 @@ impl Machine {
         self.lists.succeeded();
         self.reporter.list_ended(&self.version, now);
         if now.instant - self.list_began > SLOW_LIST {
-            self.reporter.expect_backlog(now);
+            self.reporter.expect_backlog(now.instant);
         }
         self.reporter.up(now);
         self.state = match self.purpose {

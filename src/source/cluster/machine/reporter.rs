@@ -149,8 +149,8 @@ impl Reporter {
             .push_back(Message::Unreadable(self.target.resource));
     }
 
-    pub fn expect_backlog(&mut self, now: Moment) {
-        self.backlog_until = Some(now.instant + BACKLOG);
+    pub fn expect_backlog(&mut self, from: Instant) {
+        self.backlog_until = self.backlog_until.max(Some(from + BACKLOG));
     }
 
     pub fn expect_backlog_through(&mut self, version: u64) {
