@@ -1,6 +1,6 @@
 //! Where each watch stands: what is baseline, what a relist must show again, what is old news.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::num::NonZeroU64;
 
 use serde::{Deserialize, Serialize};
@@ -19,6 +19,10 @@ pub struct Watch {
     seen_version: Option<NonZeroU64>,
     /// The newest version in a list that has not ended yet.
     listed_version: Option<NonZeroU64>,
+    /// The newer versions that lists have shown since one last ended. A list that fails late is
+    /// begun again, and shows them again.
+    #[serde(default)]
+    counted_in_lists: HashSet<NonZeroU64>,
 }
 
 /// Files have no watches, and so no baseline.
@@ -35,12 +39,14 @@ impl Watches {
         match signal {
             WatchSignal::ListStarted => {
                 self.epoch += 1;
-                (watch.epoch, watch.listed_version) = (self.epoch, None);
+                watch.epoch = self.epoch;
+                watch.listed_version = None;
             }
             WatchSignal::ListEnded => {
                 watch.baseline.get_or_insert(now);
                 // Not the maximum: versions go back when etcd is restored.
                 watch.seen_version = watch.listed_version.or(watch.seen_version);
+                watch.counted_in_lists = HashSet::new();
             }
             WatchSignal::Up => watch.up = true,
             WatchSignal::Down => watch.up = false,
@@ -107,12 +113,21 @@ impl Watches {
         let Some(watch) = self.watches.get_mut(&key) else {
             return false;
         };
-        if sighting == Sighting::Listed {
-            watch.listed_version = watch.listed_version.max(version);
-            watch.baseline.is_none() || (version.is_some() && version <= watch.seen_version)
-        } else {
-            watch.seen_version = watch.seen_version.max(version);
-            false
+        if sighting != Sighting::Listed {
+            watch.seen_version = version.or(watch.seen_version);
+            return false;
         }
+        watch.listed_version = watch.listed_version.max(version);
+        if watch.baseline.is_none() {
+            return true;
+        }
+        let Some(version) = version else {
+            return false;
+        };
+        if Some(version) <= watch.seen_version {
+            return true;
+        }
+        let is_new = watch.counted_in_lists.insert(version);
+        !is_new
     }
 }
