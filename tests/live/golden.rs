@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use crate::support::objects::{Pod, time};
-use crate::support::{ApiServer, eventually, project};
+use crate::support::{ApiServer, eventually, project, read};
 
 const GOLDEN: &str = "tests/data/golden-scrape.txt";
 
@@ -160,4 +160,18 @@ fn a_scrape_is_as_the_stored_one() {
             only_in(&scrape, &golden)
         ))
     });
+}
+
+#[test]
+fn the_stored_scrape_has_every_metric_about_the_cluster() {
+    let golden = read(GOLDEN);
+    let reference = read("docs/metrics.md");
+    let names: Vec<_> = reference
+        .lines()
+        .filter_map(|row| row.strip_prefix("| `kube_lifecycle_")?.split('`').next())
+        .filter(|name| !name.starts_with("exporter_"))
+        .collect();
+    let is_missing = |name: &&&str| !golden.contains(&format!("# TYPE kube_lifecycle_{name} "));
+    let missing: Vec<_> = names.iter().filter(is_missing).collect();
+    assert!(names.len() >= 34 && missing.is_empty(), "{missing:?}");
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
 
 use super::obstacles::{ContainerObstacles, Obstacle};
 use super::runs::plan::is_blank;
@@ -11,6 +12,7 @@ use crate::lifecycle::tracker::store::Pools;
 use crate::lifecycle::transition::Emitter;
 use crate::lifecycle::{Change, Condition, Container, ContainerKind, State, Text, Time};
 
+#[skip_serializing_none]
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct ContainerRecord {
     pub runs: Runs,

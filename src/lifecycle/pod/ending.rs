@@ -1,6 +1,7 @@
 //! How a pod ends without being deleted: who stopped it, and its outcome.
 
 use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
 
 use super::container::ContainerRecord;
 use super::runs::cause::Since;
@@ -10,6 +11,7 @@ use crate::lifecycle::{
     Cause, Change, ContainerKind, ExitDetail, Outcome, Phase, Pod, StopMessage, Time,
 };
 
+#[skip_serializing_none]
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Ending {
     stop: Option<Box<Stop>>,

@@ -4,6 +4,7 @@ use std::num::NonZeroU64;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
 
 use super::container::ContainerRecord;
 use super::ending::{Ending, work_over};
@@ -24,6 +25,7 @@ use crate::lifecycle::{
     StartupPhase, Text, Time,
 };
 
+#[skip_serializing_none]
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Record {
     pub info: Arc<PodInfo>,

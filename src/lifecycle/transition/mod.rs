@@ -6,6 +6,7 @@ mod words;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
 
 pub(super) use emitter::{Arrival, Emitter, Output};
 pub use words::*;
@@ -34,6 +35,7 @@ impl Transition {
     }
 }
 
+#[skip_serializing_none]
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct PodInfo {
     pub uid: Box<str>,
