@@ -124,7 +124,11 @@ fn filters_choose_by_namespace_workload_kind_and_failure() {
             .set("spec.nodeName", "node-2")
             .exited(0, 1),
     );
-    api.put(Pod::new("good").exited(0, 0));
+    api.put(
+        Pod::new("good")
+            .set("spec.restartPolicy", "Never")
+            .exited(0, 0),
+    );
     api.put(
         Pod::new("last")
             .owned_by("StatefulSet", "final")
