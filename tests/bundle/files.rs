@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::support::grafana::{View, panels, variables};
 use crate::support::{items, paths, read};
 
 pub fn yaml(path: &Path) -> Value {
@@ -35,51 +34,4 @@ pub fn dashboards() -> Vec<Value> {
         .iter()
         .map(|path| serde_json::from_str(&read(path)).unwrap())
         .collect()
-}
-
-pub struct Query {
-    /// `uid/panel title/refId`
-    pub place: String,
-    pub expr: String,
-}
-
-impl Query {
-    /// As Grafana would send it for all workloads of `cluster`, over the last hour.
-    pub fn for_cluster(&self, cluster: &str) -> String {
-        View {
-            cluster,
-            rate_interval: "5m",
-            ..View::ALL
-        }
-        .fill(&self.expr)
-    }
-}
-
-pub fn panel_queries() -> Vec<Query> {
-    let mut queries = Vec::new();
-    for board in dashboards() {
-        for panel in panels(&board) {
-            queries.extend(items(&panel["targets"]).iter().map(|target| {
-                Query {
-                    place: [&board["uid"], &panel["title"], &target["refId"]]
-                        .map(text)
-                        .join("/"),
-                    expr: text(&target["expr"]).to_owned(),
-                }
-            }));
-        }
-    }
-    queries
-}
-
-/// The selector of each `label_values(selector, label)`.
-pub fn variable_queries() -> Vec<Query> {
-    let mut queries = Vec::new();
-    for board in dashboards() {
-        queries.extend(variables(&board).map(|variable| Query {
-            place: format!("{}/{}", text(&board["uid"]), variable.name),
-            expr: variable.selector.to_owned(),
-        }));
-    }
-    queries
 }

@@ -17,6 +17,8 @@ from typing import Any
 from grafana_foundation_sdk.models import common, dashboard, prometheus, units
 
 UNITS = {value for name, value in vars(units).items() if not name.startswith("_")}
+# The Prometheus data source reads these from an annotation, and has no model of them.
+PROMETHEUS_ANNOTATION_KEYS = {"titleFormat", "tagKeys"}
 
 
 def json_key(attribute: str) -> str:
@@ -81,7 +83,10 @@ def check_panel(panel: dict[str, Any]) -> Iterator[str]:
 
 
 def check_dashboard(board: dict[str, Any]) -> Iterator[str]:
-    yield from check(board | {"panels": []}, dashboard.Dashboard, "dashboard")
+    yield from check(board | {"panels": [], "annotations": {}}, dashboard.Dashboard, "dashboard")
+    for annotation in board.get("annotations", {}).get("list", []):
+        common_part = {key: value for key, value in annotation.items() if key not in PROMETHEUS_ANNOTATION_KEYS}
+        yield from check(common_part, dashboard.AnnotationQuery, "annotation")
     for panel in board["panels"]:
         yield from check_panel(panel)
 

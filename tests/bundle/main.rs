@@ -9,6 +9,4 @@ mod alerts;
 mod dashboards;
 mod files;
 mod mixin;
-mod queries;
-mod scenario;
 mod tools;

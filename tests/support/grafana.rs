@@ -51,6 +51,8 @@ pub struct View<'a> {
     pub cluster: &'a str,
     pub namespace: &'a str,
     pub workload: &'a str,
+    pub workload_type: &'a str,
+    /// Also the length of a graph's step.
     pub rate_interval: &'a str,
 }
 
@@ -61,6 +63,7 @@ impl View<'_> {
         cluster: ".*",
         namespace: ".*",
         workload: ".*",
+        workload_type: ".*",
         rate_interval: "20s",
     };
 
@@ -68,7 +71,11 @@ impl View<'_> {
         let query = template
             .replace("$cluster", self.cluster)
             .replace("$namespace", self.namespace)
+            .replace("$workload_type", self.workload_type)
             .replace("$workload", self.workload)
+            .replace("$node", ".*")
+            .replace("$__range_s", "3600")
+            .replace("$__interval", self.rate_interval)
             .replace("$__range", "1h")
             .replace("$__rate_interval", self.rate_interval);
         assert!(!query.contains('$'), "an unknown variable in {query}");

@@ -8,24 +8,48 @@ use super::dashboards::{Dashboard, Query};
 use super::discovery::Discovery;
 use super::prometheus::{Prometheus, number};
 use super::release::Release;
-use crate::harness::spec::{POLITE, container, crashing, glutton, once, pod, with};
+use crate::harness::spec::{
+    POLITE, container, crashing, deployment, glutton, job, once, pod, with,
+};
 use crate::harness::{Namespace, PATIENCE, kubectl};
 use crate::support::grafana::{Variable, View, variables};
 use crate::support::{eventually, temporary_file};
 
-/// Every pod belongs to this one workload, so that its drill-down has something in each panel.
+/// Every pod belongs to a workload of this name, so that its drill-down has something in each panel.
 const WORKLOAD: &str = "everything";
 /// Every selector of every query has this matcher.
 const CLUSTER: &str = r#"cluster=~"$cluster""#;
-/// A query that holds one of these gives 0 for a healthy exporter.
-const FAULTS: [&str; 6] = [
+/// A query that holds one of these is about a fault of the exporter or the node, which this test
+/// does not stage, so it may give 0 or nothing.
+const UNSTAGED: [&str; 10] = [
     "1 - ",
     "watch_errors",
     "relists",
     "unreadable",
     "dropped_",
     "folded",
+    "exporter_storage_",
+    r#"kind="sandbox""#,
+    r#"kind="mount""#,
+    r#"reason="node""#,
 ];
+
+/// A Job that fails, a Deployment that is down, and a StatefulSet whose pods are refused.
+fn fail_as_controllers(namespace: &Namespace) {
+    let no_image = with(
+        container(POLITE),
+        json!({"image": "localhost:5000/absent:2"}),
+    );
+    let no_account = json!({"containers": [container(POLITE)], "serviceAccountName": "absent"});
+    namespace.apply(&[
+        job(WORKLOAD, container("exit 4")),
+        deployment(WORKLOAD, 1, json!({"containers": [no_image]})),
+        with(
+            deployment(WORKLOAD, 1, no_account),
+            json!({"kind": "StatefulSet"}),
+        ),
+    ]);
+}
 
 fn live_every_lifecycle(namespace: &Namespace) {
     let pulling = |image: &str| {
@@ -35,13 +59,21 @@ fn live_every_lifecycle(namespace: &Namespace) {
         ))
     };
     let stopping = |script: &str| json!({"containers": [container(script)], "terminationGracePeriodSeconds": 3});
+    let failing_hook = json!({"lifecycle": {"preStop": {"exec": {"command": ["false"]}}}});
     let specs = [
         ("crashes", crashing(1, 3)),
+        (
+            "loops",
+            json!({"containers": [container("sleep 6; exit 3")]}),
+        ),
         ("oom", once(glutton())),
         ("slow-pull", pulling(&format!("slow-1:{}", namespace.name))),
         ("no-image", pulling("absent:1")),
         ("deaf", stopping("trap '' TERM; sleep 1000 & wait")),
-        ("evicted", stopping(POLITE)),
+        (
+            "evicted",
+            json!({"containers": [with(container(POLITE), failing_hook)]}),
+        ),
         ("stuck", stopping(POLITE)),
     ];
     namespace.apply(&specs.map(|(name, spec)| {
@@ -77,6 +109,10 @@ fn live_every_lifecycle(namespace: &Namespace) {
     ]);
 }
 
+fn is_unstaged(query: &Query) -> bool {
+    UNSTAGED.iter().any(|fault| query.template.contains(fault))
+}
+
 /// Many panels fall back to 0, so only a value above that shows that the query found its series.
 fn has_data(prometheus: &Prometheus, view: &View, query: &Query) -> Result<(), String> {
     let text = view.fill(&query.template);
@@ -88,11 +124,11 @@ fn has_data(prometheus: &Prometheus, view: &View, query: &Query) -> Result<(), S
             .collect(),
         false => prometheus.history(&text)?,
     };
-    let may_be_zero =
-        query.template.contains("_exporter_") && FAULTS.iter().any(|fault| text.contains(fault));
-    let shown = values
-        .iter()
-        .any(|value| value.is_finite() && (*value > 0.0 || may_be_zero));
+    let shown = if is_unstaged(query) {
+        values.iter().all(|value| *value >= 0.0)
+    } else {
+        values.iter().any(|value| value.is_finite() && *value > 0.0)
+    };
     if shown {
         Ok(())
     } else {
@@ -170,6 +206,7 @@ fn every_dashboard_query_returns_data_and_one_replicas_numbers() {
     let prometheus = Prometheus::start(job, &[]);
     prometheus.sees_replicas(2);
 
+    fail_as_controllers(&shop);
     live_every_lifecycle(&shop);
     // These come last. Waiting for them spares the machine a few rounds of every query.
     prometheus.reaches(
@@ -199,7 +236,8 @@ fn every_dashboard_query_returns_data_and_one_replicas_numbers() {
         equals_one_replica(&prometheus, &view, query)
     });
 
-    let choices = json!({"cluster": ["east"], "namespace": [shop.name], "workload": [WORKLOAD]});
+    let choices = json!({"cluster": ["east"], "namespace": [shop.name], "workload": [WORKLOAD],
+        "workload_type": ["barepod", "deployment", "job", "statefulset"], "node": ["node-1"]});
     for Variable {
         selector, label, ..
     } in dashboards

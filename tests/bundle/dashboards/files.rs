@@ -1,9 +1,9 @@
 //! The dashboards fit Grafana's models and are laid out, described and linked.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::files::{dashboards, text};
 use crate::support::grafana::panels;
@@ -77,8 +77,14 @@ fn every_dashboard_has_a_fixed_uid_the_same_variables_and_a_line_in_the_manual()
             .map(|each| &each["name"])
             .collect();
         assert_eq!(
-            variables,
-            ["datasource", "cluster", "namespace", "workload"],
+            variables[..5],
+            [
+                "datasource",
+                "cluster",
+                "namespace",
+                "workload",
+                "workload_type"
+            ],
             "{uid}"
         );
     }
@@ -108,7 +114,10 @@ fn every_panel_has_a_description_a_unit_and_the_chosen_data_source() {
 fn links_lead_to_dashboards_that_exist() {
     let boards = dashboards();
     for board in &boards {
-        for link in board.to_string().split("\"/d/").skip(1) {
+        let variables = items(&board["templating"]["list"]);
+        let pod_dashboard = variables.iter().find(|each| each["name"] == "pod_dashboard");
+        let json = board.to_string().replace("${pod_dashboard}", text(&pod_dashboard.unwrap()["query"]));
+        for link in json.split("\"/d/").skip(1) {
             let uid = link.split(['?', '/', '"']).next().unwrap();
             assert!(
                 boards.iter().any(|other| other["uid"] == uid),
@@ -130,10 +139,49 @@ fn every_histogram_has_a_heatmap() {
     let shown: String = heatmaps
         .map(|panel| text(&panel["targets"][0]["expr"]))
         .collect();
-    for (name, is_histogram) in crate::queries::documented_metrics() {
+    for (name, is_histogram) in super::queries::documented_metrics() {
         assert!(
             !is_histogram || shown.contains(&format!("{name}_bucket")),
             "{name} has no heatmap"
         );
     }
+}
+
+/// The colour that a panel gives each word, in a graph's series or a table's cells.
+fn colours(panel: &Value) -> Vec<(&str, &str)> {
+    let mut colours = Vec::new();
+    for rule in items(&panel["fieldConfig"]["overrides"]) {
+        for property in items(&rule["properties"]) {
+            let value = &property["value"];
+            if panel["type"] == "timeseries" && property["id"] == "color" {
+                colours.push((
+                    text(&rule["matcher"]["options"]),
+                    text(&value["fixedColor"]),
+                ));
+            } else if property["id"] == "mappings" && value[0]["type"] == "value" {
+                let looks = value[0]["options"].as_object().unwrap().iter();
+                colours.extend(looks.map(|(word, look)| (word.as_str(), text(&look["color"]))));
+            }
+        }
+    }
+    colours.retain(|(_, colour)| !colour.is_empty());
+    colours
+}
+
+#[test]
+fn a_word_has_one_colour_everywhere_and_shares_it_with_no_other_in_a_panel() {
+    let boards = dashboards();
+    let mut known = BTreeMap::new();
+    for panel in boards.iter().flat_map(panels) {
+        let mut used = BTreeSet::new();
+        for (word, colour) in colours(panel) {
+            assert_eq!(*known.entry(word).or_insert(colour), colour, "{word}");
+            assert!(used.insert(colour), "{} repeats {colour}", panel["title"]);
+        }
+    }
+    known.retain(|_, colour| colour.contains("green"));
+    assert_eq!(
+        Vec::from_iter(known.into_keys()),
+        ["completed", "succeeded"]
+    );
 }

@@ -1,0 +1,131 @@
+//! The overview names the pod and the reason of each incident of the drill, with the worst first.
+
+use std::collections::BTreeSet;
+use std::io::{BufRead, BufReader};
+use std::sync::LazyLock;
+
+use flate2::read::GzDecoder;
+use serde_json::Value;
+
+use super::history::{History, INCIDENTS, replay};
+use super::page::{Page, RED, Row, address};
+use crate::files::text;
+use crate::support::project;
+
+const UNREADY: &str = "Pods that are not Ready";
+const FAILURES: &str = "Crash streaks and latest failures";
+
+/// Each scene's namespace, the table that tells of it, and cells of its row. `POD` is any pod of
+/// the scene. Three scenes have no pod to name: it was never made, is gone, or never stays unready.
+#[rustfmt::skip]
+const SCENES: [(&str, &str, &[&str]); 19] = [
+    ("one-oom", FAILURES, &["POD", "oom", "137 SIGKILL", "node-1"]),
+    ("bad-deploy", FAILURES, &["POD", "error", "42", "6", "busybox:v2"]),
+    ("hangs", FAILURES, &["POD", "probe", "liveness", "7"]),
+    ("crashed-before", FAILURES, &["POD", "error", "41", "7"]),
+    ("job-fails-once", FAILURES, &["POD", "error", "43"]),
+    ("all-unready", UNREADY, &["POD", "probe", "Down"]),
+    ("one-unready", UNREADY, &["app-1", "probe", "Degraded"]),
+    ("secret-gone", UNREADY, &["POD", "config", "Down"]),
+    ("no-secret", UNREADY, &["POD", "config", "Down"]),
+    ("no-settings", UNREADY, &["POD", "mount", "Down"]),
+    ("no-runtime", UNREADY, &["POD", "sandbox", "Down"]),
+    ("refused-image", UNREADY, &["POD", "image", "auth", "private:1"]),
+    ("too-big", UNREADY, &["POD", "resources", "Pending"]),
+    ("unbound-claim", UNREADY, &["POD", "volume", "Pending"]),
+    ("dead-host", UNREADY, &["POD", "node", "node-2", "Down"]),
+    ("held", "Deletions past their deadline", &["app-x", "finalizer", "example.com/hold"]),
+    ("no-pods-allowed", "Workloads that cannot create pods", &["app", "quota"]),
+    ("job-too-slow", "Jobs whose latest run failed", &["app", "deadline"]),
+    ("flaps", "Readiness lost", &["app", "probe", "8"]),
+];
+
+/// The overview of the drill, as two replicas saw it.
+static OVERVIEW: LazyLock<Page> = LazyLock::new(|| {
+    let drill = replay(INCIDENTS);
+    let mut history = History::default();
+    for replica in [r#"exporter_replica="0""#, r#"exporter_replica="1""#] {
+        history.target(replica).healthy().replayed(&drill);
+    }
+    let [overview] = history.serve().open([address("overview", "")]);
+    overview
+});
+
+/// The namespace and the name of every pod in the recording.
+fn recorded_pods() -> BTreeSet<(String, String)> {
+    let file = std::fs::File::open(project(INCIDENTS)).unwrap();
+    let mut pods = BTreeSet::new();
+    for line in BufReader::new(GzDecoder::new(file)).lines() {
+        let record: Value = serde_json::from_str(&line.unwrap()).unwrap();
+        let metadata = &record["object"]["metadata"];
+        if record["object"]["kind"] == "Pod" {
+            let namespace = text(&metadata["namespace"]).to_owned();
+            pods.insert((namespace, text(&metadata["name"]).to_owned()));
+        }
+    }
+    pods
+}
+
+#[test]
+fn each_incident_has_one_row_with_its_pod_and_reason() {
+    let pods = recorded_pods();
+    for (namespace, table, words) in SCENES {
+        let names = |row: &Row, word: &str| match word {
+            "POD" => pods.contains(&(namespace.to_owned(), row.line(&["Pod"]))),
+            _ => row.0.values().any(|cell| cell.text == word),
+        };
+        let mut rows: Vec<_> = OVERVIEW.panel(table).rows.iter().collect();
+        rows.retain(|row| row.line(&["Namespace"]) == namespace);
+        let telling = rows
+            .iter()
+            .filter(|row| words.iter().all(|word| names(row, word)));
+        assert_eq!(telling.count(), 1, "{namespace}: {words:?} in {rows:#?}");
+    }
+}
+
+#[test]
+fn the_worst_comes_first_and_a_slow_start_last() {
+    let unready = OVERVIEW.panel(UNREADY);
+    let rows = unready.lines(&["Impact", "Namespace", "Unready", "Ready"]);
+    assert_eq!(rows.first().unwrap(), "Down all-unready 2 0");
+    assert_eq!(rows.last().unwrap(), "Starting slow-boot 1 0");
+    let mut impacts = unready.lines(&["Impact"]);
+    impacts.dedup();
+    assert_eq!(impacts, ["Down", "Pending", "Degraded", "Starting"]);
+
+    let streaks = OVERVIEW.panel(FAILURES).lines(&["Streak"]);
+    assert_eq!(streaks[..3], ["7", "7", "6"]);
+}
+
+#[test]
+fn routine_work_is_not_among_the_unready_pods() {
+    let listed = OVERVIEW.panel(UNREADY).lines(&["Namespace"]);
+    for routine in ["rollout", "drain", "blip", "late-settings", "job-retries"] {
+        assert!(!listed.iter().any(|each| each == routine), "{routine}");
+    }
+}
+
+#[test]
+fn the_tiles_count_the_incidents() {
+    for (title, count) in [
+        ("Crash loops", "3"),
+        ("OOM kills", "1"),
+        ("Failed Jobs", "2"),
+        ("Creation blocked", "1"),
+    ] {
+        let tile = OVERVIEW.tile(title);
+        assert!(tile.text == count && tile.is(RED), "{title}: {tile:?}");
+    }
+    let impacts = OVERVIEW.panel(UNREADY).lines(&["Impact"]);
+    let down = impacts.iter().filter(|impact| *impact == "Down").count();
+    assert_eq!(OVERVIEW.tile("Workloads down").text, down.to_string());
+}
+
+#[test]
+fn the_lost_node_stands_out() {
+    let nodes = OVERVIEW.panel("Failing workloads by node");
+    assert_eq!(
+        nodes.lines(&["Node", "Due to node"]),
+        ["node-2 1", "node-1 0"]
+    );
+}
