@@ -105,6 +105,8 @@ dashboards:
   labels:
     grafana_dashboard: "1"
   annotations: {}
+  # Where a pod's name leads, such as its logs. See docs/dashboards.md.
+  podUrl: ""
 
 rbac:
   create: true

@@ -1,6 +1,7 @@
 //! Checks `alerts/` and `dashboards/` with the tools of those who consume them.
 //!
-//! Needs `jsonnet`, `promtool`, `amtool`, and a `python3` that has `requirements.txt`.
+//! Needs `jsonnet`, `prometheus`, `promtool`, `amtool`, a `python3` that has `requirements.txt`, and
+//! a `node` that has `dashboards/viewer/package.json`.
 
 #[path = "../support/mod.rs"]
 mod support;

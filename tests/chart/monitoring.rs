@@ -87,3 +87,17 @@ fn each_dashboard_is_one_config_map() {
         );
     }
 }
+
+#[test]
+fn a_pods_name_can_link_to_any_address() {
+    let url = r#"https://logs.example.com/?q={pod="${__data.fields.pod}"}&from=${__from}"#;
+    let objects = render(&json!({"dashboards": {"enabled": true, "podUrl": url}}).to_string());
+    let maps = objects.all("ConfigMap");
+    let overview = maps
+        .iter()
+        .find_map(|map| map["data"]["kube-lifecycle-overview.json"].as_str());
+    let overview: Value = serde_json::from_str(overview.unwrap()).unwrap();
+    let json = overview.to_string();
+    assert!(json.contains(&json!(url).to_string()));
+    assert!(!json.contains("${pod_dashboard}"));
+}

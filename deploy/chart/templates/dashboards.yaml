@@ -1,5 +1,9 @@
 {{- if .Values.dashboards.enabled }}
 {{- range $path, $_ := .Files.Glob "dashboards/*.json" }}
+{{- $json := $.Files.Get $path | mustFromJson | mustToRawJson }}
+{{- with $.Values.dashboards.podUrl }}
+{{- $json = mustRegexReplaceAllLiteral `"/d/\$\{pod_dashboard\}[^"]*"` $json (mustToRawJson .) }}
+{{- end }}
 ---
 apiVersion: v1
 kind: ConfigMap
@@ -15,7 +19,7 @@ metadata:
 data:
   {{- /* The sidecar writes every chart's dashboards into one folder, by key. */}}
   kube-lifecycle-{{ base $path }}: |-
-    {{ $.Files.Get $path | mustFromJson | mustToRawJson }}
+    {{ $json }}
 {{- else }}
 {{- fail "the chart's dashboards/ is empty: it is a symbolic link, so check out with git's core.symlinks on" }}
 {{- end }}

@@ -115,8 +115,12 @@ fn links_lead_to_dashboards_that_exist() {
     let boards = dashboards();
     for board in &boards {
         let variables = items(&board["templating"]["list"]);
-        let pod_dashboard = variables.iter().find(|each| each["name"] == "pod_dashboard");
-        let json = board.to_string().replace("${pod_dashboard}", text(&pod_dashboard.unwrap()["query"]));
+        let pod_dashboard = variables
+            .iter()
+            .find(|each| each["name"] == "pod_dashboard");
+        let json = board
+            .to_string()
+            .replace("${pod_dashboard}", text(&pod_dashboard.unwrap()["query"]));
         for link in json.split("\"/d/").skip(1) {
             let uid = link.split(['?', '/', '"']).next().unwrap();
             assert!(

@@ -24,7 +24,7 @@ function(config) {
   local impacts(matchers) = [
     { rank: 4, text: 'Down', color: 'dark-red', rows: down(matchers) },
     { rank: 3, text: 'Pending', color: 'dark-orange', rows: noneReady(matchers + [failing]) },
-    { rank: 2, text: 'Degraded', color: 'yellow', rows: named(matchers + [failing]) },
+    { rank: 2, text: 'Degraded', color: 'light-yellow', rows: named(matchers + [failing]) },
     { rank: 1, text: 'Starting', color: 'transparent', rows: named(matchers) },
   ],
   local impactColumn(impacts) =

@@ -50,7 +50,8 @@ class Prometheus {
       return {
         labels: series.metric,
         times: points.map(([time]) => time * 1000),
-        values: points.map(([, value]) => Number(value)),
+        // The last digits depend on the order of a sum, and could decide how a value is rounded.
+        values: points.map(([, value]) => Number(Number(value).toPrecision(12))),
       };
     });
   }
