@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use serde::de::value::{Error, StrDeserializer};
 use serde::{Deserialize, Serialize};
 
 use super::key::{Key, Origin, Pods};
@@ -11,13 +12,6 @@ use super::series::{Hold, Series};
 use super::spec::{Kind, Scope};
 use super::{Metric, Options};
 use crate::lifecycle::{ContainerKind, Text, Time, Workload, fingerprint};
-
-const CONTAINER_KINDS: [ContainerKind; 4] = [
-    ContainerKind::Regular,
-    ContainerKind::Init,
-    ContainerKind::Sidecar,
-    ContainerKind::Ephemeral,
-];
 
 /// A counter or a histogram.
 #[derive(Debug, Serialize, Deserialize)]
@@ -110,9 +104,7 @@ impl SavedSeries {
         let mut container = None;
         if metric.spec().scope == Scope::Container {
             let kind = take("container_type")?;
-            let kind = CONTAINER_KINDS
-                .into_iter()
-                .find(|known| known.as_str() == kind)?;
+            let kind = ContainerKind::deserialize(StrDeserializer::<Error>::new(&kind)).ok()?;
             container = Some((take("container")?, kind));
         }
         let added = options.added_labels(metric);

@@ -97,6 +97,8 @@ fn stage_failures(api: &ApiServer) {
         .owned_by("Job", "report")
         .set("spec.restartPolicy", "Never");
     api.put(report.exited(0, 3).set("status.phase", "Failed"));
+    let quota = r#"Error creating: pods "db-0" is forbidden: exceeded quota: none"#;
+    api.put(controller_event("StatefulSet", "db", "FailedCreate", quota));
     let gave_up = "Job has reached the specified backoff limit";
     api.put(controller_event(
         "Job",
@@ -104,8 +106,6 @@ fn stage_failures(api: &ApiServer) {
         "BackoffLimitExceeded",
         gave_up,
     ));
-    let quota = r#"Error creating: pods "db-0" is forbidden: exceeded quota: none"#;
-    api.put(controller_event("StatefulSet", "db", "FailedCreate", quota));
 }
 
 /// Puts `*` in place of each value that depends on the clock or the machine.
@@ -136,7 +136,8 @@ fn a_scrape_is_as_the_stored_one() {
     let exporter = api.exporter(&[]);
     stage_a_whole_life(&api);
     stage_failures(&api);
-    exporter.reaches("pod_outcomes_total 1\nimage_pulls_total 1\nimage_pull_failures_total 1");
+    // These are the last pod and the last Event.
+    exporter.reaches("pod_outcomes_total 1\njob_outcomes_total 1");
     let scrape = || without_timings(&exporter.get("/metrics", &[]).text());
 
     if std::env::var_os("UPDATE").is_some() {
