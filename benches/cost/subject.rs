@@ -26,7 +26,7 @@ const PEER_FAMILIES: [&str; 7] = [
 /// The share of a core below which a subject has nothing to do.
 const IDLE: f64 = 0.01;
 /// The exporter saves its state at least this often.
-const SAVE_INTERVAL: Duration = Duration::from_secs(15);
+const SAVE_INTERVAL: Duration = Duration::from_secs(10);
 
 pub struct Subject {
     pub meter: Meter,

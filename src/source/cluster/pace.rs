@@ -5,8 +5,8 @@
 use std::cell::Cell;
 use std::time::Duration;
 
-/// Far below the resolution of anything that is measured.
-const PAUSE: Duration = Duration::from_millis(5);
+/// It adds up to this much to a time of arrival. The API itself gives whole seconds.
+const PAUSE: Duration = Duration::from_millis(20);
 
 thread_local! {
     static HAD_TRAFFIC: Cell<bool> = const { Cell::new(false) };
