@@ -219,7 +219,7 @@ pub struct Cluster {
     /// How long one watch request lasts, from 1s to 290s; a silent connection is noticed 3s later
     #[arg(long, value_name = "DURATION", default_value = "60s", value_parser = values::watch_timeout)]
     watch_timeout: Duration,
-    /// List pods as a stream where the server can, and else in pages; cheaper for the exporter, dearer for the API server
+    /// List pods as a stream where the server can, which spares its memory but not its CPU
     #[arg(long)]
     streaming_lists: bool,
 }
