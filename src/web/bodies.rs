@@ -10,12 +10,14 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use axum::body::Body;
 use flate2::read::GzDecoder;
+use futures::stream;
 
 const BUDGET: usize = 16 << 20;
 const CHUNK: u64 = 16 << 10;
 
 /// `None` once it is cut off.
 type Gzipped = Mutex<Option<Box<[u8]>>>;
+type Decoder = GzDecoder<Answer>;
 
 #[derive(Default)]
 pub struct Bodies {
@@ -60,12 +62,15 @@ pub struct Answer {
 }
 
 impl Answer {
-    pub fn gzipped_body(self) -> Body {
-        stream(self)
+    pub fn gzipped_body(mut self) -> Body {
+        let chunks = std::iter::from_fn(move || next_chunk(&mut self).transpose());
+        Body::from_stream(stream::iter(chunks))
     }
 
     pub fn plain_body(self) -> Body {
-        stream(GzDecoder::new(self))
+        // In a task of its own, which gives up its turn even if the client has stopped reading.
+        let inflate = async |decoder| tokio::spawn(inflate_in_turn(decoder)).await?;
+        Body::from_stream(stream::try_unfold(GzDecoder::new(self), inflate))
     }
 }
 
@@ -81,9 +86,14 @@ impl Read for Answer {
     }
 }
 
-fn stream(mut reader: impl Read + Send + 'static) -> Body {
-    let chunks = std::iter::from_fn(move || next_chunk(&mut reader).transpose());
-    Body::from_stream(futures::stream::iter(chunks))
+/// Inflates one chunk at a time for all clients together, and lets every other task run between
+/// two. A probe or a gzipped scrape then waits for one chunk, not for a hundred clients' answers.
+async fn inflate_in_turn(mut decoder: Decoder) -> io::Result<Option<(Vec<u8>, Decoder)>> {
+    static TURN: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
+    let _turn = TURN.lock().await;
+    tokio::task::yield_now().await;
+    let chunk = next_chunk(&mut decoder)?;
+    Ok(chunk.map(|chunk| (chunk, decoder)))
 }
 
 fn next_chunk(reader: &mut impl Read) -> io::Result<Option<Vec<u8>>> {
@@ -94,11 +104,35 @@ fn next_chunk(reader: &mut impl Read) -> io::Result<Option<Vec<u8>>> {
 
 #[cfg(test)]
 mod tests {
+    use std::io::Write;
+
+    use flate2::{Compression, write::GzEncoder};
+    use tokio::task::JoinSet;
+
     use super::*;
 
     async fn length(answer: Answer) -> Option<usize> {
         let bytes = axum::body::to_bytes(answer.gzipped_body(), usize::MAX).await;
         bytes.ok().map(|bytes| bytes.len())
+    }
+
+    #[tokio::test]
+    async fn other_tasks_run_after_each_chunk_however_many_clients_want_theirs_inflated() {
+        let mut gzip = GzEncoder::new(Vec::new(), Compression::fast());
+        gzip.write_all(&[0; 2 * CHUNK as usize]).unwrap();
+        let answer = Bodies::default().hold(gzip.finish().unwrap());
+        let read = || axum::body::to_bytes(answer.clone().plain_body(), usize::MAX);
+        let mut clients = JoinSet::from_iter((0..20).map(|_| read()));
+
+        let mut turns_for_others = 0;
+        while !clients.is_empty() {
+            while let Some(body) = clients.try_join_next() {
+                assert_eq!(body.unwrap().unwrap().len(), 2 * CHUNK as usize);
+            }
+            tokio::task::yield_now().await;
+            turns_for_others += 1;
+        }
+        assert!(turns_for_others >= 20 * 2, "{turns_for_others}");
     }
 
     #[tokio::test]
