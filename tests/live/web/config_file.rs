@@ -1,12 +1,12 @@
 //! What `--web.config.file` may hold, its headers, and the switch for the status page.
 
 use super::{Setup, TLS, users};
-use crate::support::{Exporter, Process, binary};
+use crate::support::{ApiServer, Process};
 
 /// What the exporter says as it refuses to start.
 #[track_caller]
 fn refusal(setup: &Setup) -> String {
-    let mut command = setup.demo_command();
+    let mut command = setup.command();
     let mut process = Process::spawn(command.arg("--web.listen-address=127.0.0.1:0"));
     assert_eq!(process.wait().code(), Some(1));
     process.stderr.wait_for("cannot use --web.config.file");
@@ -83,7 +83,11 @@ fn a_file_that_asks_for_nothing_changes_nothing() {
         "{tls_server_config: {}, basic_auth_users: {}, http_server_config: {http2: false}}",
     ] {
         let setup = Setup::new(config);
-        assert_eq!(setup.demo().get("/metrics", &[]).status, 200, "{config}");
+        assert_eq!(
+            setup.exporter().get("/metrics", &[]).status,
+            200,
+            "{config}"
+        );
     }
 }
 
@@ -99,14 +103,14 @@ http_server_config:
     Strict-Transport-Security: ''
 ",
     );
-    let demo = setup.demo();
+    let exporter = setup.exporter();
     for path in ["/", "/metrics", "/livez", "/absent"] {
-        let headers = demo.get(path, &[]).headers;
+        let headers = exporter.get(path, &[]).headers;
         assert_eq!(headers["x-frame-options"], "deny");
         assert_eq!(headers["x-xss-protection"], "0");
         assert!(!headers.contains_key("strict-transport-security"));
     }
-    let headers = demo.get("/", &[]).headers;
+    let headers = exporter.get("/", &[]).headers;
     let policies: Vec<_> = headers.get_all("content-security-policy").iter().collect();
     assert!(policies[0].as_bytes().starts_with(b"default-src 'none'"));
     assert_eq!(policies[1], "frame-ancestors 'none'");
@@ -114,11 +118,12 @@ http_server_config:
 
 #[test]
 fn the_status_page_can_be_disabled() {
-    let demo = Exporter::start(binary().args(["demo", "--web.disable-status-page"])).ready();
+    let api = ApiServer::start();
+    let exporter = api.exporter(&["--web.disable-status-page"]);
     for path in ["/", "/?namespace=crash", "/status.json"] {
-        let reply = demo.get(path, &[]);
+        let reply = exporter.get(path, &[]);
         assert_eq!(reply.status, 404);
         assert!(reply.text().contains("the status page is disabled"));
     }
-    demo.metrics().assert("exporter_build_info 1");
+    exporter.metrics().assert("exporter_build_info 1");
 }

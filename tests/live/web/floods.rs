@@ -60,8 +60,8 @@ fn stalled_scrapers_share_their_answers_so_the_next_does_not_wait_for_each() {
 
 #[test]
 fn unfinished_handshakes_stall_nothing() {
-    let (api, setup) = (ApiServer::start(), Setup::new(TLS));
-    let exporter = Exporter::start(&mut api.command(&[&setup.flag()]));
+    let setup = Setup::new(TLS);
+    let exporter = setup.exporter();
     let get = |path| setup.client().get(&exporter.address, path, &[]).unwrap();
     eventually(PATIENCE, || match get("/readyz").status {
         200 => Ok(()),
@@ -72,7 +72,7 @@ fn unfinished_handshakes_stall_nothing() {
     let _unfinished: Vec<_> = (0..400)
         .map(|_| send(&exporter, &start_of_a_hello))
         .collect();
-    api.put(Pod::new("web").exited(0, 3));
+    setup.api.put(Pod::new("web").exited(0, 3));
     assert_eq!(get("/livez").status, 200);
     eventually(PATIENCE, || {
         Metrics::parse(&get("/metrics").text()).check("container_exits_total 1")
@@ -81,9 +81,8 @@ fn unfinished_handshakes_stall_nothing() {
 
 #[test]
 fn wrong_passwords_wait_while_counts_probes_and_a_known_scraper_go_on() {
-    let api = ApiServer::start();
     let setup = Setup::new(&users(&[("prometheus", "right")]));
-    let exporter = api.exporter(&[&setup.flag()]);
+    let exporter = setup.exporter().ready();
     let right = basic("prometheus", "right");
     let scrape = || {
         Metrics::parse(
@@ -100,7 +99,7 @@ fn wrong_passwords_wait_while_counts_probes_and_a_known_scraper_go_on() {
         send(&exporter, request.as_bytes())
     };
     let guesses: Vec<_> = (0..400).map(guess).collect();
-    api.put(Pod::new("web").exited(0, 3));
+    setup.api.put(Pod::new("web").exited(0, 3));
     assert_eq!(exporter.get("/livez", &[]).status, 200);
     eventually(PATIENCE, || scrape().check("container_exits_total 1"));
     let checked = guesses.iter().filter(|guess| was_checked(guess)).count();

@@ -14,7 +14,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use tempfile::TempDir;
 
 use crate::support::tls::{Authority, Identity, TlsClient};
-use crate::support::{Exporter, binary};
+use crate::support::{ApiServer, Exporter};
 
 /// With paths that no route has, since one that is added later must be covered too.
 const COVERED: [&str; 6] = [
@@ -33,6 +33,7 @@ const TLS: &str = "tls_server_config:\n  cert_file: tls.crt\n  key_file: tls.key
 struct Setup {
     folder: TempDir,
     authority: Authority,
+    api: ApiServer,
 }
 
 impl Setup {
@@ -40,6 +41,7 @@ impl Setup {
         let setup = Self {
             folder: tempfile::tempdir().unwrap(),
             authority: Authority::named("ours"),
+            api: ApiServer::start(),
         };
         setup.write("web.yaml", config);
         setup.write("ca.crt", &setup.authority.certificate());
@@ -64,14 +66,12 @@ impl Setup {
         format!("--web.config.file={}", self.path("web.yaml").display())
     }
 
-    fn demo_command(&self) -> Command {
-        let mut command = binary();
-        command.args(["demo", &self.flag()]);
-        command
+    fn command(&self) -> Command {
+        self.api.command(&[&self.flag()])
     }
 
-    fn demo(&self) -> Exporter {
-        Exporter::start(&mut self.demo_command())
+    fn exporter(&self) -> Exporter {
+        Exporter::start(&mut self.command())
     }
 
     fn client(&self) -> TlsClient {

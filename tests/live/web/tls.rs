@@ -21,11 +21,14 @@ fn status(client: &TlsClient, exporter: &Exporter, path: &str) -> Option<u16> {
 #[test]
 fn metrics_are_served_over_tls_and_not_without() {
     let setup = Setup::new(TLS);
-    let demo = setup.demo();
-    demo.process.stderr.wait_for("serving on https://");
-    let reply = setup.client().get(&demo.address, "/metrics", &[]).unwrap();
+    let exporter = setup.exporter();
+    exporter.process.stderr.wait_for("serving on https://");
+    let reply = setup
+        .client()
+        .get(&exporter.address, "/metrics", &[])
+        .unwrap();
     Metrics::parse(&reply.text()).assert("exporter_build_info 1");
-    assert!(http_get(&format!("http://{}/metrics", demo.address), &[]).is_err());
+    assert!(http_get(&format!("http://{}/metrics", exporter.address), &[]).is_err());
 }
 
 #[test]
@@ -38,21 +41,26 @@ fn pem_can_be_inline_and_can_come_from_windows() {
     let inline = json!({"tls_server_config": {"cert": identity.certificate, "key": identity.key}});
     for config in [TLS, &inline.to_string()] {
         setup.write("web.yaml", config);
-        assert_eq!(status(&setup.client(), &setup.demo(), "/"), Some(200));
+        assert_eq!(status(&setup.client(), &setup.exporter(), "/"), Some(200));
     }
 }
 
 #[test]
 fn a_new_certificate_is_served_as_soon_as_its_key_is_there() {
     let setup = Setup::new(TLS);
-    let demo = setup.demo();
-    let served = || setup.client().server_certificate(&demo.address).unwrap();
+    let exporter = setup.exporter();
+    let served = || {
+        setup
+            .client()
+            .server_certificate(&exporter.address)
+            .unwrap()
+    };
     let old = served();
 
     let new = setup.authority.issue("localhost");
     setup.write("tls.crt", &new.certificate);
     assert_eq!(served(), old);
-    demo.process.stderr.wait_for("not the certificate's");
+    exporter.process.stderr.wait_for("not the certificate's");
     setup.write("tls.key", &new.key);
     assert_eq!(served(), new.der());
 }
@@ -60,42 +68,45 @@ fn a_new_certificate_is_served_as_soon_as_its_key_is_there() {
 #[test]
 fn required_client_certificates_cover_every_path_but_the_probes() {
     let setup = Setup::new(&format!("{TLS}{REQUIRED}"));
-    let demo = setup.demo();
+    let exporter = setup.exporter();
     let kubelet = setup.client();
     let prometheus = kubelet.showing(setup.authority.issue("prometheus"));
     let stranger = kubelet.showing(Authority::named("ours").issue("prometheus"));
 
-    assert_eq!(status(&kubelet, &demo, "/livez"), Some(200));
+    assert_eq!(status(&kubelet, &exporter, "/livez"), Some(200));
     assert!(matches!(
-        status(&kubelet, &demo, "/readyz"),
+        status(&kubelet, &exporter, "/readyz"),
         Some(200 | 503)
     ));
     for path in COVERED {
-        assert_eq!(status(&kubelet, &demo, path), Some(403), "{path}");
+        assert_eq!(status(&kubelet, &exporter, path), Some(403), "{path}");
     }
-    assert_eq!(status(&prometheus, &demo, "/metrics"), Some(200));
-    assert_eq!(status(&stranger, &demo, "/metrics"), None);
+    assert_eq!(status(&prometheus, &exporter, "/metrics"), Some(200));
+    assert_eq!(status(&stranger, &exporter, "/metrics"), None);
 
     setup.write("web.yaml", TLS);
-    assert_eq!(status(&kubelet, &demo, "/metrics"), Some(403));
-    demo.process.stderr.wait_for("needs a restart");
+    assert_eq!(status(&kubelet, &exporter, "/metrics"), Some(403));
+    exporter.process.stderr.wait_for("needs a restart");
 }
 
 #[test]
 fn an_optional_client_certificate_is_verified_if_it_is_given() {
     let optional = REQUIRED.replace("RequireAndVerifyClientCert", "VerifyClientCertIfGiven");
     let setup = Setup::new(&format!("{TLS}{optional}"));
-    let demo = setup.demo();
+    let exporter = setup.exporter();
     let stranger = Authority::named("theirs").issue("prometheus");
-    assert_eq!(status(&setup.client(), &demo, "/"), Some(200));
-    assert_eq!(status(&setup.client().showing(stranger), &demo, "/"), None);
+    assert_eq!(status(&setup.client(), &exporter, "/"), Some(200));
+    assert_eq!(
+        status(&setup.client().showing(stranger), &exporter, "/"),
+        None
+    );
 }
 
 #[test]
 fn a_client_must_have_exactly_one_of_the_allowed_names() {
     let allowed = "  client_allowed_sans: [a.example, 192.0.2.1, 'spiffe://example/a']";
     let setup = Setup::new(&format!("{TLS}{REQUIRED}{allowed}"));
-    let demo = setup.demo();
+    let exporter = setup.exporter();
     for (name, expected) in [
         ("a.example", 200),
         ("192.0.2.1", 200),
@@ -106,16 +117,20 @@ fn a_client_must_have_exactly_one_of_the_allowed_names() {
         ("spiffe://example/a/b", 403),
     ] {
         let client = setup.client().showing(setup.authority.issue(name));
-        assert_eq!(status(&client, &demo, "/metrics"), Some(expected), "{name}");
+        assert_eq!(
+            status(&client, &exporter, "/metrics"),
+            Some(expected),
+            "{name}"
+        );
     }
 }
 
 #[test]
 fn a_change_of_the_clients_authority_ends_the_connections_that_the_old_one_admitted() {
     let setup = Setup::new(&format!("{TLS}{REQUIRED}"));
-    let demo = setup.demo();
+    let exporter = setup.exporter();
     let client = setup.client().showing(setup.authority.issue("prometheus"));
-    let mut kept = client.connect(&demo.address).unwrap();
+    let mut kept = client.connect(&exporter.address).unwrap();
 
     let next = Authority::named("next");
     setup.write("ca.crt", &next.certificate());
@@ -125,31 +140,31 @@ fn a_change_of_the_clients_authority_ends_the_connections_that_the_old_one_admit
     kept.read_to_string(&mut answer).unwrap();
     assert!(answer.starts_with("HTTP/1.1 403"), "{answer}");
 
-    assert_eq!(status(&client, &demo, "/metrics"), None);
+    assert_eq!(status(&client, &exporter, "/metrics"), None);
     let renewed = client.showing(next.issue("prometheus"));
-    assert_eq!(status(&renewed, &demo, "/metrics"), Some(200));
+    assert_eq!(status(&renewed, &exporter, "/metrics"), Some(200));
 }
 
 #[test]
 fn with_certificates_and_users_a_client_needs_both() {
     let setup = Setup::new(&format!("{TLS}{REQUIRED}{}", users(&[("alice", "1")])));
-    let demo = setup.demo();
+    let exporter = setup.exporter();
     let password = basic("alice", "1");
     let with_password = |client: &TlsClient| {
-        let reply = client.get(&demo.address, "/", &[("Authorization", &password)]);
+        let reply = client.get(&exporter.address, "/", &[("Authorization", &password)]);
         reply.unwrap().status
     };
     let certified = setup.client().showing(setup.authority.issue("alice"));
     assert_eq!(with_password(&setup.client()), 403);
-    assert_eq!(status(&certified, &demo, "/"), Some(401));
+    assert_eq!(status(&certified, &exporter, "/"), Some(401));
     assert_eq!(with_password(&certified), 200);
 }
 
 #[test]
 fn versions_cipher_suites_and_curves_are_those_chosen() {
     let setup = Setup::new(&format!("{TLS}  min_version: TLS13"));
-    let demo = setup.demo();
-    let speaks = |version| status(&setup.client().speaking(version), &demo, "/livez").is_some();
+    let exporter = setup.exporter();
+    let speaks = |version| status(&setup.client().speaking(version), &exporter, "/livez").is_some();
     assert_eq!([speaks(&TLS12), speaks(&TLS13)], [false, true]);
 
     let choices = "  max_version: TLS12
@@ -160,7 +175,7 @@ fn versions_cipher_suites_and_curves_are_those_chosen() {
 ";
     setup.write("web.yaml", &format!("{TLS}{choices}"));
     assert_eq!([speaks(&TLS12), speaks(&TLS13)], [true, false]);
-    let session = || setup.client().connect(&demo.address).unwrap().conn;
+    let session = || setup.client().connect(&exporter.address).unwrap().conn;
     let suite = || session().negotiated_cipher_suite().unwrap().suite();
     let curve = session().negotiated_key_exchange_group().unwrap().name();
     assert_eq!(curve, NamedGroup::secp384r1);
