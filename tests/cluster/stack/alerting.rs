@@ -46,7 +46,9 @@ fn one_oom_kill_in_a_new_workload_is_delivered_and_both_servers_see_the_increase
             "increase(kube_lifecycle_container_oom_kills_total[1h])",
             1.0,
         );
-        server.reaches(r#"ALERTS{alertstate="firing"}"#, 1.0);
+        // The Job's failure fires too, and the route mutes it.
+        let firing = r#"ALERTS{alertstate="firing",alertname!="KubeLifecycleJobFailed"}"#;
+        server.reaches(firing, 1.0);
         assert_only_the_workload_is_named(server, &release, &shop);
     }
 }
