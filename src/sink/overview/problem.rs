@@ -21,7 +21,7 @@ pub enum Severity {
     Underway,
 }
 
-/// Within a severity, the worst first. Most are the reasons for which a pod is not Ready.
+/// Where all else is equal, the worst first. Most are the reasons for which a pod is not Ready.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
@@ -42,6 +42,13 @@ pub enum Reason {
     Terminating,
     Starting,
     Gated,
+}
+
+impl Reason {
+    /// Whether the pod ran and has stopped serving, which is worse than one that cannot begin to.
+    pub(super) fn is_a_loss(self) -> bool {
+        matches!(self, Self::Node | Self::Crash | Self::Probe | Self::Gate)
+    }
 }
 
 impl From<UnreadyReason> for Reason {

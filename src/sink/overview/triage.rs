@@ -17,8 +17,8 @@ const SLOW_START_SECONDS: f64 = 60.0;
 const OVERDUE_SECONDS: f64 = 5.0;
 /// One crash is over once the pod is Ready again. A second is a loop, even between two crashes.
 const LOOPING_STREAK: u32 = 2;
-/// No traffic depends on their pods, so they are never down.
-const BATCH_KINDS: [&str; 3] = ["job", "cronjob", "scaledjob"];
+/// Their pods are not meant to keep serving, so they are never down.
+const PASSING_KINDS: [&str; 4] = ["job", "cronjob", "scaledjob", "barepod"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Grouping {
@@ -108,7 +108,8 @@ pub fn rank(mut problems: Vec<Problem>, grouping: Grouping) -> Vec<Problem> {
     }
     problems.sort_unstable_by_key(|problem| {
         let breadth = Reverse(problem.affected_pods);
-        (problem.severity, problem.reason, breadth, problem.depth())
+        let weight = (Reverse(problem.reason.is_a_loss()), breadth, problem.reason);
+        (problem.severity, weight, problem.depth())
     });
     problems
 }
@@ -251,7 +252,7 @@ impl<'a> Problem<'a> {
     fn weigh(&mut self, replicas: Replicas) {
         self.ready_pods = replicas.ready;
         self.expected_pods = replicas.expected;
-        let should_serve = !BATCH_KINDS.contains(&self.workload_type);
+        let should_serve = !PASSING_KINDS.contains(&self.workload_type);
         if self.severity == Severity::Failing && replicas.ready == 0 && should_serve {
             self.severity = Severity::Down;
         }

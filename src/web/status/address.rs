@@ -21,6 +21,15 @@ impl Section {
         self.into()
     }
 
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Problems => "Wrong now",
+            Self::Failures => "Failed lately",
+            Self::Nodes => "By node",
+            Self::Transitions => "Latest transitions",
+        }
+    }
+
     fn rows_beside_others(self) -> usize {
         match self {
             Self::Problems | Self::Transitions => 30,

@@ -3,9 +3,11 @@
 
 use std::collections::HashSet;
 use std::io;
+use std::num::NonZeroUsize;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
+use super::address::Section;
 use super::{View, Watch, sections};
 use crate::sink::counted;
 use crate::sink::overview::Severity;
@@ -52,6 +54,7 @@ fn header(view: &View) -> Markup {
                 " · " a href={ "status.json" (view.address.link()) } { "JSON" }
             }
             (filters(view))
+            (contents(view))
         }
     }
 }
@@ -72,6 +75,26 @@ fn verdict(view: &View) -> Markup {
         }
         @if worst.is_empty() && is_watching {
             span.badge.good { "nothing is wrong now" }
+        }
+    }
+}
+
+/// In a bad hour the first table fills the screen, and the others must not be overlooked.
+fn contents(view: &View) -> Markup {
+    let overview = &view.overview;
+    let sizes = [
+        (Section::Problems, overview.problems.len()),
+        (Section::Failures, overview.failures.len()),
+        (Section::Nodes, overview.nodes.len()),
+        (Section::Transitions, view.transitions.len()),
+    ];
+    html! {
+        nav #contents {
+            @for (section, rows) in sizes {
+                a href=(view.address.at_page(section, NonZeroUsize::MIN).link()) {
+                    (section.title()) " " span.dim { "(" (rows) ")" }
+                }
+            }
         }
     }
 }

@@ -12,9 +12,15 @@ use crate::sink::{Entry, Selection, age, others};
 pub fn problems(view: &View) -> Markup {
     let table = Table {
         section: Section::Problems,
-        title: "Wrong now",
         columns: &[
-            "State", "Reason", "Workload", "Ready", "For", "Pod", "Node", "Why",
+            "State",
+            "Reason",
+            "Namespace, workload",
+            "Ready",
+            "For",
+            "Pod",
+            "Node",
+            "Why",
         ],
     };
     table.render(view, &view.overview.problems, |problem: &Problem| {
@@ -42,12 +48,11 @@ pub fn problems(view: &View) -> Markup {
 pub fn failures(view: &View) -> Markup {
     let table = Table {
         section: Section::Failures,
-        title: "Failed lately",
         columns: &[
             "Count",
             "Cause",
             "Code",
-            "Workload",
+            "Namespace, workload",
             "Container",
             "Last",
             "Last pod",
@@ -74,7 +79,6 @@ pub fn failures(view: &View) -> Markup {
 pub fn nodes(view: &View) -> Markup {
     let table = Table {
         section: Section::Nodes,
-        title: "By node",
         columns: &["Node", "Workloads", "Pods wrong", "Failures"],
     };
     table.render(view, &view.overview.nodes, |node: &Node| {
@@ -90,11 +94,10 @@ pub fn nodes(view: &View) -> Markup {
 pub fn transitions(view: &View) -> Markup {
     let table = Table {
         section: Section::Transitions,
-        title: "Latest transitions",
         columns: &[
             "UTC",
             "Transition",
-            "Workload",
+            "Namespace, workload",
             "Pod",
             "Container",
             "Node",
@@ -137,7 +140,6 @@ pub fn watches(watches: &[Watch]) -> Markup {
 
 struct Table {
     section: Section,
-    title: &'static str,
     columns: &'static [&'static str],
 }
 
@@ -147,7 +149,7 @@ impl Table {
         html! {
             @if view.address.shows(self.section) {
                 section id=(self.section.as_str()) {
-                    h2 { (self.title) }
+                    h2 { (self.section.title()) }
                     @if rows.is_empty() {
                         p { "None." }
                     } @else {

@@ -109,3 +109,25 @@ fn without_events_it_reports_what_it_can_and_without_pods_it_fails() {
     assert!(output.stdout.is_empty());
     assert!(String::from_utf8_lossy(&output.stderr).contains("forbidden"));
 }
+
+#[test]
+fn the_widest_outage_leads_and_a_forgotten_bare_pod_does_not() {
+    let api = ApiServer::start();
+    let member =
+        |set: &str, number| Pod::new(&format!("{set}-{number}")).owned_by("StatefulSet", set);
+    api.put(Pod::new("debug").exited(900, 1));
+    api.put(member("small", 0).exited(50, 1));
+    for number in 0..3 {
+        api.put(member("large", number).exited(2, 1));
+    }
+    for number in 0..9 {
+        api.put(member("new", number).waiting("InvalidImageName"));
+    }
+    assert_eq!(
+        rows(
+            &status_json(&api, &[])["problems"],
+            &["severity", "workload"]
+        ),
+        ["down large", "down small", "down new", "failing debug"]
+    );
+}

@@ -27,7 +27,7 @@ fn the_address_narrows_every_section() {
     let far = ask(&exporter, "namespace=far&from=a-proxy");
     assert_eq!(rows(&far["failures"], &["pod", "exit_code"]), ["away 1"]);
     let node = ask(&exporter, "node=node-2");
-    assert_eq!(rows(&node["problems"], &["pod"]), ["late", "web-2"]);
+    assert_eq!(rows(&node["problems"], &["pod"]), ["web-2", "late"]);
     assert!(rows(&node["transitions"], &["pod", "transition"]).contains(&"late exited".into()));
 }
 
