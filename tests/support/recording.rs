@@ -1,5 +1,6 @@
-//! Plays a recording into the scripted API server, as if it had just been made.
+//! Fills the scripted API server from a recording, as if that had just been made.
 
+use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader};
 
 use jiff::{SignedDuration, Timestamp};
@@ -12,21 +13,26 @@ pub fn cluster_at(recording: &str, moment: &str) -> ApiServer {
     let path = project("tests/data/recordings").join(recording);
     let file = std::fs::File::open(path.join("watch.jsonl.gz")).unwrap();
     let moment: Timestamp = moment.parse().unwrap();
-    let shift = SignedDuration::from_secs(Timestamp::now().as_second() - moment.as_second());
-    let api = ApiServer::start();
+    let mut objects = BTreeMap::new();
     for line in BufReader::new(flate2::read::GzDecoder::new(file)).lines() {
         let mut record: Value = serde_json::from_str(&line.unwrap()).unwrap();
         let arrived: Timestamp = record["time"].as_str().unwrap().parse().unwrap();
         if arrived > moment {
             break;
         }
-        let mut object = record["object"].take();
-        shift_times(&mut object, shift);
+        let object = record["object"].take();
+        let uid = object["metadata"]["uid"].to_string();
         if record["type"] == "DELETED" {
-            api.delete(object);
+            objects.remove(&uid);
         } else {
-            api.put(object);
+            objects.insert(uid, object);
         }
+    }
+    let api = ApiServer::start();
+    let shift = SignedDuration::from_secs(Timestamp::now().as_second() - moment.as_second());
+    for mut object in objects.into_values() {
+        shift_times(&mut object, shift);
+        api.put(object);
     }
     api
 }

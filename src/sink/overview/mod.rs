@@ -72,9 +72,10 @@ impl<'a> Overview<'a> {
         selection: &Selection,
         grouping: Grouping,
     ) -> Self {
-        let (underway, problems): (Vec<_>, Vec<_>) = triage::find(situation, selection)
-            .into_iter()
-            .partition(|problem| problem.severity == Severity::Underway);
+        let mut problems = triage::find(situation, selection);
+        let underway = problems
+            .extract_if(.., |problem| problem.severity == Severity::Underway)
+            .collect();
         let is_selected = |pod: &&Arc<Record>| selection.admits_pod(&pod.info);
         Self {
             time: situation.now,

@@ -115,24 +115,21 @@ pub fn rank(mut problems: Vec<Problem>, grouping: Grouping) -> Vec<Problem> {
 }
 
 fn group(problems: Vec<Problem>) -> Vec<Problem> {
-    let mut groups = HashMap::<_, Vec<Problem>>::new();
-    for problem in problems {
+    let mut groups = Vec::<Problem>::new();
+    let mut places = HashMap::new();
+    let mut nodes_seen = HashSet::new();
+    for mut problem in problems {
         let key = (problem.workload_key(), problem.reason);
-        groups.entry(key).or_default().push(problem);
-    }
-    let mut merged = Vec::with_capacity(groups.len());
-    for members in groups.into_values() {
-        let nodes: HashSet<_> = members.iter().filter_map(|problem| problem.node).collect();
-        let affected_pods = members.iter().map(|problem| problem.affected_pods).sum();
-        if let Some(worst) = members.into_iter().min_by_key(Problem::depth) {
-            merged.push(Problem {
-                affected_pods,
-                affected_nodes: nodes.len(),
-                ..worst
-            });
+        let place = *places.entry(key).or_insert(groups.len());
+        if !nodes_seen.insert((place, problem.node)) {
+            problem.affected_nodes = 0;
+        }
+        match groups.get_mut(place) {
+            Some(group) => group.absorb(problem),
+            None => groups.push(problem),
         }
     }
-    merged
+    groups
 }
 
 impl<'a> Problem<'a> {
@@ -247,6 +244,17 @@ impl<'a> Problem<'a> {
             self.cause = Some(exit.cause.as_str());
             self.detail = exit.detail.map(ExitDetail::as_str);
         }
+    }
+
+    /// Adds a replica's pods and nodes, and takes on its description if it is the worse.
+    fn absorb(&mut self, replica: Self) {
+        let affected_pods = self.affected_pods + replica.affected_pods;
+        let affected_nodes = self.affected_nodes + replica.affected_nodes;
+        if replica.depth() < self.depth() {
+            *self = replica;
+        }
+        self.affected_pods = affected_pods;
+        self.affected_nodes = affected_nodes;
     }
 
     fn weigh(&mut self, replicas: Replicas) {

@@ -35,6 +35,12 @@ pub fn write_status(
         writeln!(out, "  Add --workload NAME to see each pod.")?;
     }
     tables::failures(&mut out, "Failed in the last day", overview)?;
+    if !overview.failures.is_empty() {
+        writeln!(
+            out,
+            "  The true counts can be higher: a pod shows only its last two runs."
+        )?;
+    }
     tables::nodes(&mut out, &overview.nodes)?;
     if !gaps.is_empty() {
         tables::list(&mut out, "What could not be seen", gaps)?;

@@ -68,12 +68,15 @@ fn verdict(view: &View) -> Markup {
             worst.push(problem.severity);
         }
     }
+    let fits_nothing = view.overview.pods == 0 && !view.address.selection.is_everything();
     let is_watching = view.watches.iter().all(|watch| watch.up);
     html! {
         @for same in worst.chunk_by(Severity::eq) {
             span class={ "badge " (same[0]) } { (counted(same.len(), "workload")) " " (same[0]) }
         }
-        @if worst.is_empty() && is_watching {
+        @if worst.is_empty() && fits_nothing {
+            span.badge.stuck { "no pod fits this filter" }
+        } @else if worst.is_empty() && is_watching {
             span.badge.good { "nothing is wrong now" }
         }
     }

@@ -34,6 +34,7 @@ fn the_worst_comes_first_and_replicas_share_a_row() {
         report.contains("web-2 +1") && !report.contains(SECRET),
         "{report}"
     );
+    assert!(report.contains("node-2 +1"), "{report}");
     assert!(api.requests(Verb::Watch, "pods").is_empty());
 }
 

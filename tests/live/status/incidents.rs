@@ -21,7 +21,7 @@ const INCIDENTS: [(&str, &[&str]); 19] = [
             "2/3",
         ],
     ),
-    ("hangs", &["app-75d9564fd4-bbgln", "crash", "liveness"]),
+    ("hangs", &["app-75d9564fd4-bbgln", "probe (liveness)"]),
     (
         "crashed-before",
         &["app-756796bc48-m5r9x", "crash", "code 41"],

@@ -72,10 +72,12 @@ fn a_senseless_address_is_refused_with_what_to_write() {
 }
 
 #[test]
-fn a_blind_page_does_not_say_that_all_is_well() {
+fn a_blind_or_misspelt_page_does_not_say_that_all_is_well() {
     let api = ApiServer::start();
     let exporter = api.exporter(&[]);
     assert!(exporter.get("/", &[]).text().contains("nothing is wrong"));
+    let misspelt = exporter.get("/?namespace=shpo", &[]).text();
+    assert!(misspelt.contains("no pod fits") && !misspelt.contains("nothing is wrong"));
     api.refuse("pods", 503);
     exporter.reaches("exporter_watch_up{resource=\"pods\"} 0");
     let page = exporter.get("/", &[]).text();

@@ -112,7 +112,7 @@ impl Machine {
                 None => State::Listing(lists.choose("")),
             },
             version: version.cloned().unwrap_or_default(),
-            reporter: Reporter::new(target.clone(), options.namespaces.clone()),
+            reporter: Reporter::new(target.clone(), options.namespaces.clone(), purpose),
             target,
             server: server.to_owned(),
             purpose,

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use tracing::{info, warn};
 
 use crate::lifecycle::{Observation, Sighting, Text, Time, WatchSignal};
+use crate::source::cluster::Purpose;
 use crate::source::cluster::request::Target;
 use crate::source::wire::answer::Versioned;
 use crate::source::{Message, Namespaces};
@@ -23,6 +24,7 @@ pub struct Moment {
 pub struct Reporter {
     target: Target,
     namespaces: Namespaces,
+    purpose: Purpose,
     messages: VecDeque<Message>,
     is_listing: bool,
     /// When the watch last came up, or ended a list. `None` while it is down.
@@ -35,10 +37,11 @@ pub struct Reporter {
 }
 
 impl Reporter {
-    pub fn new(target: Target, namespaces: Namespaces) -> Self {
+    pub fn new(target: Target, namespaces: Namespaces, purpose: Purpose) -> Self {
         Self {
             target,
             namespaces,
+            purpose,
             messages: VecDeque::new(),
             is_listing: false,
             up_since: None,
@@ -76,7 +79,9 @@ impl Reporter {
 
     pub fn up(&mut self, now: Moment) {
         if !self.is_up() {
-            info!("watching {}", self.target);
+            if matches!(self.purpose, Purpose::Follow) {
+                info!("watching {}", self.target);
+            }
             self.observe(now, self.signal(WatchSignal::Up));
         }
         self.up_since = Some(now.instant);
