@@ -21,22 +21,19 @@ struct Deployments {
 }
 
 static PAGES: LazyLock<Deployments> = LazyLock::new(|| {
-    let mut all = replay("tests/data/recordings/1.34/watch.jsonl.gz");
-    all.extend(replay(
-        "tests/data/recordings/1.34-kills-and-hooks/watch.jsonl.gz",
-    ));
+    let mut all = replay("tests/data/recordings/1.34-kills-and-hooks/watch.jsonl.gz");
     all.extend(replay(INCIDENTS));
-    let (crashes, rest): (Replayed, Replayed) = all
+    let (hooks, rest): (Replayed, Replayed) = all
         .clone()
         .into_iter()
-        .partition(|(series, _)| series.contains(r#"namespace="crash""#));
+        .partition(|(series, _)| series.contains(r#"namespace="hooks""#));
 
     let mut history = History::default();
     for (labels, series) in [
         (r#"cluster="one""#, &all),
         (r#"cluster="pair",exporter_replica="0""#, &all),
         (r#"cluster="pair",exporter_replica="1""#, &all),
-        (r#"cluster="split",exporter_replica="a-0""#, &crashes),
+        (r#"cluster="split",exporter_replica="a-0""#, &hooks),
         (r#"cluster="split",exporter_replica="b-0""#, &rest),
     ] {
         history.target(labels).healthy().replayed(series);
