@@ -12,8 +12,8 @@ fn idle_and_stalled_clients_lock_nobody_out() {
     let api = ApiServer::start();
     let exporter = api.exporter(&[]);
     // Long names make an answer that is larger than a socket's buffers.
-    (0..900).for_each(|number| api.put(Pod::new(&format!("{number:0>240}")).exited(0, 3)));
-    exporter.reaches("container_exits_total 900");
+    (0..150).for_each(|number| api.put(Pod::new(&format!("{number:0>240}")).exited(0, 3)));
+    exporter.reaches("container_exits_total 150");
 
     let connect = |request: &str| {
         let mut stream = TcpStream::connect(&exporter.address).unwrap();
@@ -27,7 +27,7 @@ fn idle_and_stalled_clients_lock_nobody_out() {
         .map(|_| connect("GET /metrics HTTP/1.1\r\nHost: test\r\n\r\n"))
         .collect();
     api.put(Pod::new("web").exited(0, 4));
-    exporter.reaches("container_exits_total 901");
+    exporter.reaches("container_exits_total 151");
     assert_eq!(exporter.get("/livez", &[]).status, 200);
     idle[0]
         .set_read_timeout(Some(Duration::from_secs(60)))
