@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use futures::FutureExt;
 use tokio::sync::mpsc;
-use tokio::time::MissedTickBehavior;
+use tokio::time::{Instant, MissedTickBehavior};
 use tracing::info;
 
 use super::engine::Engine;
@@ -20,6 +20,8 @@ use crate::source::cluster::{self, Connection};
 use crate::source::{Sender, demo, now};
 use crate::storage::{self, Occasion, Settings, Storage};
 use crate::web::{AuthFilter, Board, Query, Site};
+
+const LONGEST_REST: Duration = Duration::from_secs(1);
 
 pub async fn cluster(arguments: cli::Serve, log: &LossyWriter) -> anyhow::Result<()> {
     let mut options = arguments.cluster.options(
@@ -142,6 +144,7 @@ impl Server {
         let mut saves = tokio::time::interval(storage::SAVE_EVERY);
         saves.set_missed_tick_behavior(MissedTickBehavior::Delay);
         saves.reset();
+        let mut rest_until = Instant::now();
         let mut stop = std::pin::pin!(stop_signal());
 
         let result = loop {
@@ -153,7 +156,11 @@ impl Server {
                         info!("ready, with {} pods", self.engine.tracker.pods().len());
                     }
                 }
-                Some(query) = queries.recv() => self.answer(query).await?,
+                Some(query) = next_query(&mut queries, rest_until) => {
+                    let began = Instant::now();
+                    self.answer(query).await?;
+                    rest_until = Instant::now() + began.elapsed().min(LONGEST_REST);
+                }
                 _ = saves.tick() => self.save(Occasion::Schedule).await?,
                 _ = sweeps.tick() => self.table.expire(&self.engine.tracker, now()),
                 error = self.tasks.failure() => break Err(error),
@@ -208,6 +215,15 @@ impl Server {
         }
         Ok(())
     }
+}
+
+/// Counting stands still during an answer, so it gets as long again before the next one. A client
+/// that asks in a loop then cannot starve it.
+async fn next_query(queries: &mut mpsc::Receiver<Query>, rest_until: Instant) -> Option<Query> {
+    if Instant::now() < rest_until {
+        tokio::time::sleep_until(rest_until).await;
+    }
+    queries.recv().await
 }
 
 fn stored<'a>(engine: &'a mut Engine, table: &'a mut Table) -> storage::State<'a> {

@@ -26,12 +26,14 @@ pub enum Unusable {
     LaterFormat(u32),
     #[error("it is from another cluster")]
     OtherCluster,
-    #[error("it was last saved at {0:.0}, so catching up would look like a burst of failures")]
+    #[error("it was last up to date at {0:.0}, so catching up would look like a burst of failures")]
     TooOld(Time),
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Header {
+    /// The last save at which pods were watched. A process that is blind, or that keeps failing
+    /// at its start, does not make the state any newer.
     pub saved: Time,
     /// The clock by which the series' times are counted.
     pub series_clock: metrics::SteadyClock,

@@ -12,14 +12,14 @@ mod restored;
 mod start;
 mod writer;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Context;
 use tokio::task::JoinHandle;
 use tracing::{info, warn};
 
-use crate::lifecycle::{Time, Tracker};
+use crate::lifecycle::{Resource, Time, Tracker};
 use crate::metrics::{Health, StorageHealth, Table};
 use crate::source::Positions;
 use changes::{Changes, PartHashes};
@@ -43,6 +43,8 @@ mod names {
 pub const SAVE_EVERY: Duration = Duration::from_secs(10);
 /// How long counting and a scrape wait for the disk. Prometheus gives up after 10 s.
 const DISK_PATIENCE: Duration = Duration::from_secs(5);
+/// With the last save and a removal, this stays within a pod's usual grace of 30 s.
+const CLOSING_PATIENCE: Duration = Duration::from_secs(15);
 
 /// What is stored, borrowed from the server.
 pub struct State<'a> {
@@ -58,11 +60,16 @@ impl State<'_> {
         *self.positions = restored.positions;
         *self.table = restored.table;
         info!(
-            "restored {} pods and {} series, saved {:.0} s ago",
+            "restored {} pods and {} series, as they were {:.0} s ago",
             self.tracker.pods().len(),
             self.table.counted_series(),
             now.seconds_since(restored.header.saved)
         );
+    }
+
+    fn is_watching_pods(&self) -> bool {
+        let mut watches = self.health.watches.iter();
+        watches.any(|((resource, _), watch)| *resource == Resource::Pods && watch.up)
     }
 
     fn storage_health(&mut self) -> &mut StorageHealth {
@@ -83,6 +90,11 @@ pub struct Storage {
     settings: Settings,
     written: PartHashes,
     is_restored: bool,
+    file: PathBuf,
+    /// When pods were last watched, by this process or the one before it.
+    last_watched: Time,
+    /// Whether a scrape may have shown more than the file holds.
+    is_behind_a_scrape: bool,
     /// `None` while `writing` has it.
     writer: Option<Writer>,
     /// A commit under way on another thread. It gives the writer back, with the file's size.
@@ -100,18 +112,23 @@ impl Storage {
         let mut folder = Folder::new(path);
         let found = start::find_state(&mut folder, &settings, &mut state, now)?;
         let is_restored = found.is_some();
+        let mut last_watched = now;
         let mut file_to_continue = None;
         if let Some((file, restored)) = found {
             // Other flags or another release may leave rows out, or give them other IDs.
             if restored.header.settings == settings {
                 file_to_continue = Some(file);
             }
+            last_watched = restored.header.saved;
             state.adopt(restored, now);
         }
         let mut storage = Self {
             settings,
             written: PartHashes::new(),
             is_restored,
+            file: folder.state(),
+            last_watched,
+            is_behind_a_scrape: false,
             writer: Some(Writer::new(folder, file_to_continue)),
             writing: None,
         };
@@ -131,15 +148,21 @@ impl Storage {
         occasion: Occasion,
         now: Time,
     ) -> anyhow::Result<()> {
+        if state.is_watching_pods() {
+            self.last_watched = now;
+        }
+        if occasion == Occasion::Scrape {
+            self.is_behind_a_scrape = true;
+        }
         if self.writing.as_ref().is_some_and(JoinHandle::is_finished) {
-            self.await_commit(&mut state).await?;
+            self.await_commit(&mut state, DISK_PATIENCE).await?;
         }
         let is_due = |writer: &mut Writer| occasion == Occasion::Schedule || !writer.is_failing();
         let Some(mut writer) = self.writer.take_if(is_due) else {
             return Ok(());
         };
         let header = Header {
-            saved: now,
+            saved: self.last_watched,
             series_clock: state.table.clock().clone(),
             settings: self.settings.clone(),
         };
@@ -147,28 +170,47 @@ impl Storage {
             .context("cannot encode the state")?;
         if occasion == Occasion::Scrape && changes.is_empty() {
             self.writer = Some(writer);
+            self.is_behind_a_scrape = false;
             return Ok(());
         }
         self.writing = Some(tokio::task::spawn_blocking(move || {
             let size = writer.save(changes);
             (writer, size)
         }));
-        self.await_commit(&mut state).await
+        self.await_commit(&mut state, DISK_PATIENCE).await?;
+        if self.writing.is_none() {
+            self.is_behind_a_scrape = false;
+        }
+        Ok(())
     }
 
     /// The last save. It gives a slow commit time to end first.
     pub async fn close(mut self, mut state: State<'_>, now: Time) -> anyhow::Result<()> {
-        self.await_commit(&mut state).await?;
-        self.save(state, Occasion::Schedule, now).await
+        self.await_commit(&mut state, CLOSING_PATIENCE).await?;
+        self.save(state, Occasion::Schedule, now).await?;
+        if self.writing.is_some() && self.is_behind_a_scrape {
+            let file = self.file.clone();
+            let removal = tokio::task::spawn_blocking(move || folder::remove(&file));
+            let file = self.file.display();
+            match tokio::time::timeout(DISK_PATIENCE, removal).await {
+                Ok(Ok(Ok(()))) => warn!("removed {file}, which is behind what was scraped"),
+                _ => warn!("remove {file} before a restart: it is behind what was scraped"),
+            }
+        }
+        Ok(())
     }
 
-    async fn await_commit(&mut self, state: &mut State<'_>) -> anyhow::Result<()> {
+    async fn await_commit(
+        &mut self,
+        state: &mut State<'_>,
+        patience: Duration,
+    ) -> anyhow::Result<()> {
         let Some(writing) = &mut self.writing else {
             return Ok(());
         };
         let health = state.storage_health();
-        let Ok(ended) = tokio::time::timeout(DISK_PATIENCE, writing).await else {
-            warn!("saving state takes over {DISK_PATIENCE:?}; scrapes will not wait for it");
+        let Ok(ended) = tokio::time::timeout(patience, writing).await else {
+            warn!("saving state takes over {patience:?}; going on without waiting for it");
             health.up = false;
             return Ok(());
         };

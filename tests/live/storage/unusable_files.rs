@@ -2,7 +2,7 @@
 
 use super::file_access::edit_part;
 use super::{Site, web};
-use crate::support::{ApiServer, Process};
+use crate::support::{ApiServer, Exporter, Process};
 
 fn edit_bytes(site: &Site, change: impl FnOnce(&mut Vec<u8>)) {
     let mut bytes = std::fs::read(site.file()).unwrap();
@@ -97,6 +97,20 @@ fn a_file_of_more_than_half_an_hour_ago() {
     make_older(&site, 25);
     site.exporter(&[]).reaches("container_exits_total 1");
     make_older(&site, 31);
+    assert_set_aside(&site, "too_old", "a burst of failures");
+}
+
+#[test]
+fn a_process_that_never_saw_the_cluster_makes_a_file_no_younger() {
+    let site = Site::after_one_exit(&[]);
+    make_older(&site, 25);
+    site.api.refuse("pods", 503);
+    let mut blind = Exporter::start(&mut site.api.command(&[&site.flag()]));
+    blind.reaches("container_exits_total 1");
+    assert!(blind.process.terminate().success());
+
+    site.api.allow("pods");
+    make_older(&site, 6);
     assert_set_aside(&site, "too_old", "a burst of failures");
 }
 
