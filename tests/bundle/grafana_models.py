@@ -85,7 +85,9 @@ def check_panel(panel: dict[str, Any]) -> Iterator[str]:
 def check_dashboard(board: dict[str, Any]) -> Iterator[str]:
     yield from check(board | {"panels": [], "annotations": {}}, dashboard.Dashboard, "dashboard")
     for annotation in board.get("annotations", {}).get("list", []):
-        common_part = {key: value for key, value in annotation.items() if key not in PROMETHEUS_ANNOTATION_KEYS}
+        common_part = {
+            key: value for key, value in annotation.items() if key not in PROMETHEUS_ANNOTATION_KEYS
+        }
         yield from check(common_part, dashboard.AnnotationQuery, "annotation")
     for panel in board["panels"]:
         yield from check_panel(panel)
