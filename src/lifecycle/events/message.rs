@@ -44,6 +44,8 @@ pub enum Kill {
     /// A changed definition or a resize.
     Changed,
     Hook,
+    /// The sandbox died, so every container must go.
+    Sandbox,
 }
 
 impl Fact {
@@ -54,6 +56,7 @@ impl Fact {
             "Pulled" => Self::pulled(message),
             "Pulling" | "Created" => Some(Self::Progress),
             "Failed" => Self::failed(message),
+            "SandboxChanged" => Some(Self::Killing(Kill::Sandbox)),
             "Killing" => Kill::read(message).map(Self::Killing),
             // Autoscalers use the same reason for an ordinary drain.
             "Evicted" | "Preempting" => component

@@ -55,7 +55,7 @@ const WITHOUT_A_STATUS: Phrases = &[
         "access to the resource is denied", "no basic auth credentials", "insufficient_scope",
         "authorization failed", "invalid username/password", "incorrect username or password",
     ]),
-    (PullFailure::Network, &["bad gateway", "service unavailable", "internal server error", "gateway time"]),
+    (PullFailure::Network, &["bad gateway", "service unavailable", "internal server error", "gateway time", "insufficient storage"]),
     (PullFailure::Timeout, &["deadline exceeded", "deadlineexceeded", "timeout", "timed out"]),
     (PullFailure::Network, &[
         "connection refused", "connection reset", "no route to host", "network is unreachable",
@@ -73,6 +73,22 @@ impl PullFailure {
     }
 
     pub fn of(error: &str, image: &str) -> Self {
+        // The kubelet tries each of its credentials, and lists their errors. One that got further
+        // than being refused has the real reason.
+        if let Some(list) = error.trim().strip_prefix('[') {
+            let attempts = list
+                .split(", rpc error")
+                .flat_map(|part| part.split(", failed to pull"));
+            let mut reasons = attempts.map(|attempt| Self::of_one(attempt, image));
+            if let Some(reason) = reasons.find(|reason| !matches!(reason, Self::Auth | Self::Other))
+            {
+                return reason;
+            }
+        }
+        Self::of_one(error, image)
+    }
+
+    fn of_one(error: &str, image: &str) -> Self {
         let text = without_names(error, image).to_lowercase();
         Self::from_phrases(ABOVE_A_STATUS, &text)
             .or_else(|| Self::from_http_status(&text))
@@ -118,8 +134,13 @@ impl PullFailure {
 }
 
 fn announces_a_status(words: &[&str]) -> bool {
-    let is_status = |word: &&str| word.contains("status") || *word == "http";
-    words.iter().any(is_status) || matches!(words.last(), Some(&("code" | "response" | "returned")))
+    let is_status =
+        |word: &&str| word.contains("status") || matches!(*word, "http" | "http/1.1" | "http/2");
+    words.iter().any(is_status)
+        || matches!(
+            words.last(),
+            Some(&("code" | "response" | "returned" | "error"))
+        )
 }
 
 /// The error repeats the image in names and URLs, and an image can be called "timeout".
@@ -127,7 +148,8 @@ fn without_names(error: &str, image: &str) -> String {
     let repository = image.split([':', '@']).next().unwrap_or(image);
     let is_name = |word: &str| {
         let word = word.trim_matches(['"', ':', ',']);
-        let is_path = word.contains('/') && !matches!(word, "i/o" | "username/password");
+        let is_path = word.contains('/')
+            && !matches!(word, "i/o" | "username/password" | "HTTP/1.1" | "HTTP/2");
         is_path || word == image || word == repository
     };
     let words: Vec<_> = error

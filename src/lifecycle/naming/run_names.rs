@@ -24,17 +24,26 @@ const UUID_PART_LENGTHS: [usize; 5] = [8, 4, 4, 4, 12];
 /// Drops a last part that is a time, in `unit`s since 1970, from the year before the pod's creation.
 pub fn without_time(name: &str, unit: Duration, pod_created: Option<Time>) -> Option<&str> {
     let (prefix, digits) = name.rsplit_once('-')?;
-    let units: u64 = digits.parse().ok()?;
-    let millis = u128::from(units) * unit.as_nanos() / 1_000_000;
-    let named = Time::from_millis(millis.try_into().ok()?)?;
-    let age = pod_created?.seconds_since(named);
+    let age = age_at(pod_created?, digits, unit)?;
     AGE_SECONDS.contains(&age).then_some(prefix)
 }
 
+/// The same for a time in seconds or finer. It is long enough to need no dash before it.
 pub fn without_unix_time(name: &str, pod_created: Option<Time>) -> Option<&str> {
-    UNIX_TIME_UNITS
+    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    let digits = &name[stem.len()..];
+    let mut ages = UNIX_TIME_UNITS
         .into_iter()
-        .find_map(|unit| without_time(name, unit, pod_created))
+        .filter_map(|unit| age_at(pod_created?, digits, unit));
+    let prefix = stem.strip_suffix(['-', '.']).unwrap_or(stem);
+    (!prefix.is_empty() && ages.any(|age| AGE_SECONDS.contains(&age))).then_some(prefix)
+}
+
+/// The seconds from the time that `digits` spell until `now`.
+fn age_at(now: Time, digits: &str, unit: Duration) -> Option<f64> {
+    let units: u64 = digits.parse().ok()?;
+    let millis = u128::from(units) * unit.as_nanos() / 1_000_000;
+    Some(now.seconds_since(Time::from_millis(millis.try_into().ok()?)?))
 }
 
 /// Drops the five characters that `generateName` appends.
@@ -80,4 +89,24 @@ fn without_uuid(name: &str) -> Option<&str> {
         rest = before;
     }
     Some(rest)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_unix_time_is_dropped_after_a_dash_a_dot_or_nothing() {
+        let created = Time::from_millis(1_740_830_400_000);
+        for name in [
+            "backup-1740830399",
+            "backup.1740830399000",
+            "backup1740830399",
+        ] {
+            assert_eq!(without_unix_time(name, created), Some("backup"));
+        }
+        for name in ["1740830399", "backup-1234567890", "backup2"] {
+            assert_eq!(without_unix_time(name, created), None);
+        }
+    }
 }

@@ -75,6 +75,12 @@ impl Container {
         }
     }
 
+    pub fn is_backing_off(&self) -> bool {
+        self.state
+            .waiting_reason()
+            .is_some_and(|reason| reason == "CrashLoopBackOff")
+    }
+
     pub fn last_exit(&self) -> Option<Time> {
         let exits = self.state.terminated().into_iter().chain(&self.last);
         exits.filter_map(|exit| exit.finished).max()

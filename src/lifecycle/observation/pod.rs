@@ -41,6 +41,7 @@ pub struct Pod {
     pub gate_closed: bool,
     /// The reason of a true `DisruptionTarget` condition.
     pub disruption: Option<Text>,
+    pub disrupted: Option<Time>,
     pub containers: Vec<Container>,
 }
 

@@ -52,6 +52,8 @@ impl ContainerRecord {
             .is_some_and(|run| !run.is_running());
         if is_past_any_restart(scene) {
             self.is_restarting = false;
+        } else if status.is_backing_off() {
+            self.is_restarting = true;
         } else if run_ended || has_ended {
             self.is_restarting = status.restarts_after(self.last_code(), scene.pod.restart_policy);
         }

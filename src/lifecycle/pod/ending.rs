@@ -8,7 +8,8 @@ use super::runs::cause::Since;
 use super::runs::plan::Position;
 use crate::lifecycle::transition::Emitter;
 use crate::lifecycle::{
-    Cause, Change, ContainerKind, ExitDetail, Outcome, Phase, Pod, StopMessage, Time,
+    Cause, Change, Condition, ContainerKind, ExitDetail, Outcome, Phase, Pod, StopMessage,
+    Terminated, Time,
 };
 
 #[skip_serializing_none]
@@ -95,7 +96,10 @@ impl Ending {
         let is_news = shown != self.shown_cause || has_just_failed;
         self.shown_cause = shown;
         let Some(cause) = shown else { return };
-        if !is_news {
+        let has_known_runs = containers
+            .iter()
+            .any(|container| container.runs.ledger().latest().is_some());
+        if !is_news || (!has_known_runs && has_outlived_its_reason(pod)) {
             return;
         }
         let detail = match pod.stop_message {
@@ -110,7 +114,11 @@ impl Ending {
             } else {
                 None
             },
-            since: known.map_or(Since(None), |stop| stop.since),
+            since: match known {
+                Some(stop) => stop.since,
+                None if has_known_runs => Since(None),
+                None => earliest_victim(pod),
+            },
             reach: reach(pod, containers),
         }));
     }
@@ -171,12 +179,35 @@ impl Ending {
             Some(_) => Outcome::Evicted,
             None if pod.phase == Phase::Succeeded => Outcome::Succeeded,
             None if is_refused(pod) => Outcome::Rejected,
-            None if only_the_node_failed(containers) => Outcome::Node,
+            None if only_the_node_failed(pod, containers) => Outcome::Node,
             None => Outcome::Failed,
         };
         self.outcome = Some(outcome);
         emit.pod(pod.last_exit(), Change::Ended { outcome });
     }
+}
+
+/// Whether a pod is plainly living on, so that the reason in its status is left from long ago.
+fn has_outlived_its_reason(pod: &Pod) -> bool {
+    let has_restarted = pod
+        .containers
+        .iter()
+        .any(|container| container.last.is_some());
+    !pod.phase.is_over() && (Condition::holds(pod.ready) || has_restarted)
+}
+
+/// In a pod that was stopped before we saw it: since when an exit can be the stop's doing.
+fn earliest_victim(pod: &Pod) -> Since {
+    // The kubelet sets the condition only once the slowest container has stopped.
+    const LONGEST_STOP_SECONDS: i64 = 120;
+    // A node that is gone has reported nothing of its end.
+    if pod.disruption.as_deref() == Some("DeletionByPodGC") {
+        return Since(pod.disrupted);
+    }
+    Since(
+        pod.disrupted
+            .map(|time| time.plus_seconds(-LONGEST_STOP_SECONDS)),
+    )
 }
 
 /// Who the status says has stopped the pod.
@@ -203,20 +234,29 @@ fn stop_cause(pod: &Pod, containers: &[ContainerRecord]) -> Option<Cause> {
     if disruption == Some("TerminationByKubelet") {
         return Some(Cause::Evicted);
     }
-    if pod.phase != Phase::Failed || pod.deletion.is_some() {
-        return None;
-    }
-    // A kubelet that restarts admits its pods anew, and can refuse one that was running.
-    let was_running = || {
-        pod.last_start().is_some()
-            || containers
-                .iter()
-                .any(|container| container.runs.has_started())
-    };
-    // Before Kubernetes 1.26 the garbage collector fails a lost node's pods and gives no reason.
+    let is_by_node = pod.phase == Phase::Failed
+        && (failed_while_running(pod) || is_refused_after_running(pod, containers));
+    is_by_node.then_some(Cause::Node)
+}
+
+/// No kubelet does this. The garbage collector does, to the pods of a node that is gone or out
+/// of service, and it does not always give a reason.
+fn failed_while_running(pod: &Pod) -> bool {
     let mut regular = pod.of_kind(ContainerKind::Regular).peekable();
-    let failed_while_running = regular.peek().is_some() && regular.all(|c| c.state.is_running());
-    ((is_refused(pod) && was_running()) || failed_while_running).then_some(Cause::Node)
+    regular.peek().is_some() && regular.all(|container| container.state.is_running())
+}
+
+/// A kubelet that restarts admits its pods anew, and can refuse one that was running.
+fn is_refused_after_running(pod: &Pod, containers: &[ContainerRecord]) -> bool {
+    let has_run = pod.last_start().is_some()
+        || pod
+            .containers
+            .iter()
+            .any(|container| container.last.is_some())
+        || containers
+            .iter()
+            .any(|container| container.runs.has_started());
+    is_refused(pod) && has_run && pod.deletion.is_none()
 }
 
 /// Admission has many reasons (`OutOfcpu`, `NodeAffinity`, …), and little else gives one. Some
@@ -226,13 +266,21 @@ fn is_refused(pod: &Pod) -> bool {
     reason.is_some_and(|reason| !matches!(reason, "Error" | "Failed" | "OOMKilled"))
 }
 
-fn only_the_node_failed(containers: &[ContainerRecord]) -> bool {
+/// Whether its containers died or vanished with their node, and none failed by itself.
+fn only_the_node_failed(pod: &Pod, containers: &[ContainerRecord]) -> bool {
     let causes = || {
         containers
             .iter()
             .filter_map(|c| c.runs.ledger().latest()?.cause())
     };
-    causes().any(|cause| cause == Cause::Node) && !causes().any(Cause::is_unexpected)
+    let has_vanished = pod.containers.iter().any(|container| {
+        container
+            .state
+            .terminated()
+            .is_some_and(Terminated::is_invented)
+    });
+    (has_vanished || causes().any(|cause| cause == Cause::Node))
+        && !causes().any(Cause::is_unexpected)
 }
 
 fn reach(pod: &Pod, containers: &[ContainerRecord]) -> Reach {

@@ -98,6 +98,14 @@ impl Termination {
         {
             self.newest_node_time = Some(node_time);
             if arrival.is_live() && self.request == Request::OnTime {
+                // A condition is dated as the status is written. An exit can be reported long after it.
+                let is_written_then = pod
+                    .ready
+                    .is_some_and(|ready| ready.since == Some(node_time));
+                let node_clock = match node_clock {
+                    NodeClock::Agrees if is_written_then => NodeClock::Unmeasured,
+                    known => known,
+                };
                 self.compare_clocks(node_time, node_clock, arrival.time);
             }
         }

@@ -185,3 +185,22 @@ fn a_static_pod_that_returns_after_a_node_shutdown_is_no_longer_evicted() {
     assert_eq!(story.runs(), "start, 143 evicted, restart, 1 error");
     assert_eq!(story.tracker.pods()[0].waiting().count(), 1);
 }
+
+#[test]
+fn an_old_error_code_yields_to_a_probes_event_and_is_forgotten_after_a_long_run() {
+    let web = pod("web");
+    let mut story = Story::new();
+    story
+        .see(&web.exited(0, 1))
+        .hear(&event(&web, 14, "Killing", PROBE))
+        .see(&web.exited(1, 1));
+    let stopped = Terminated {
+        finished: Some(at(9000)),
+        ..exit(2, 1)
+    };
+    story.see(&web.ended(2, stopped).deleting(9000, 30));
+    assert_eq!(
+        story.runs(),
+        "start, 1 error, restart, 1 probe, restart, 1 shutdown"
+    );
+}

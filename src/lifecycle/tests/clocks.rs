@@ -180,3 +180,40 @@ fn a_failure_on_a_node_whose_clock_is_far_off_is_dated_by_ours() {
         assert_eq!(times, [at(now)]);
     }
 }
+
+#[test]
+fn a_node_whose_clock_falls_behind_after_the_start_gives_itself_away_by_a_condition() {
+    let web = pod("web");
+    let mut story = Story::new();
+    story
+        .see(&web)
+        .at(1)
+        .see(&web.running(0))
+        .at(10)
+        .see(&web.running(0).deleting(10, 30));
+    assert_eq!(
+        story
+            .at(11)
+            .see(&web.exited(0, 1).ready(false, 5).deleting(10, 30))
+            .runs(),
+        "start, 1 shutdown"
+    );
+}
+
+#[test]
+fn what_one_pod_shows_of_a_nodes_clock_holds_for_the_others() {
+    let (old, new) = (pod("old"), pod("new"));
+    let mut story = Story::from_baseline(&[old.running(0)], &[]);
+    story.see(&new).at(6).see(&new.running(0));
+    // The node is 5 s behind, so this is a kill at the end of the grace period.
+    let killed = Terminated {
+        finished: Some(at(35)),
+        ..exit(0, 137)
+    };
+    story
+        .at(10)
+        .see(&old.running(0).deleting(10, 30))
+        .at(40)
+        .see(&old.ended(0, killed).deleting(10, 30));
+    assert_eq!(story.runs(), "start, 137 grace_expired");
+}

@@ -298,3 +298,23 @@ fn a_failed_job_stands_while_it_has_pods_and_until_it_is_made_anew() {
         .with(|pod| pod.created = Some(at(100)));
     assert_eq!(retried.see(&second).failed_jobs(), "");
 }
+
+#[test]
+fn of_overlapping_runs_the_one_scheduled_last_is_the_latest() {
+    let run = |minute, second, reason| {
+        told(
+            "Job",
+            &format!("nightly-{}", MINUTE + minute),
+            second,
+            reason,
+            "",
+        )
+    };
+    let slow_one_fails = [run(1, 70, "Completed"), run(0, 90, "DeadlineExceeded")];
+    assert_eq!(story().watch_controllers(&slow_one_fails).failed_jobs(), "");
+    let slow_one_succeeds = [run(1, 70, "BackoffLimitExceeded"), run(0, 90, "Completed")];
+    assert_eq!(
+        story().watch_controllers(&slow_one_succeeds).failed_jobs(),
+        "cronjob/nightly failed"
+    );
+}

@@ -142,3 +142,93 @@ fn a_virtual_kubelets_reason_on_a_plain_deletion_is_no_stop() {
         ("start, 0 shutdown", vec![])
     );
 }
+
+#[test]
+fn a_crash_from_before_the_node_went_stays_a_crash_in_a_list() {
+    let crashed = pod("web").exited(0, 1).failed();
+    for (disruption, second, cause) in [
+        ("DeletionByPodGC", 60, "error"),
+        ("TerminationByKubelet", 300, "error"),
+        ("TerminationByKubelet", 30, "node"),
+    ] {
+        let listed = disrupted(&crashed.for_reason("Terminated"), disruption)
+            .with(|pod| pod.disrupted = Some(at(second)));
+        assert_eq!(
+            Story::new().see(&listed).runs(),
+            format!("start, 1 {cause}")
+        );
+    }
+}
+
+#[test]
+fn a_reason_that_a_living_pod_has_at_first_sight_stops_nothing() {
+    let marked = pod("web").for_reason("Terminated");
+    let mut story = Story::from_baseline(&[marked.running(0).ready(true, 2)], &[]);
+    assert_eq!(
+        story.see(&marked.exited(0, 1).ready(false, 5)).runs(),
+        "1 error"
+    );
+    let looping = marked.waiting(3, "CrashLoopBackOff").after(exit(3, 1));
+    assert_eq!(Story::from_baseline(&[looping], &[]).unready(), "crash");
+}
+
+#[test]
+fn a_sandbox_that_goes_with_its_containers_is_the_nodes_doing_unless_their_work_is_done() {
+    let no_sandbox = |pod: Pod| {
+        pod.with(|pod| {
+            pod.sandbox = Some(Condition {
+                holds: false,
+                since: None,
+            })
+        })
+    };
+    for (policy, cause) in [
+        (RestartPolicy::Always, "node"),
+        (RestartPolicy::Never, "error"),
+    ] {
+        let web = pod("web").restarting(policy);
+        let mut story = Story::new();
+        story
+            .see(&web.running(0))
+            .see(&no_sandbox(web.exited(0, 255)));
+        assert_eq!(story.runs(), format!("start, 255 {cause}"));
+    }
+    let web = pod("web");
+    let changed = PodEvent {
+        container: None,
+        ..event(&web, 4, "SandboxChanged", "")
+    };
+    assert_eq!(
+        Story::new()
+            .see(&web.running(0))
+            .hear(&changed)
+            .see(&web.exited(0, 143))
+            .runs(),
+        "start, 143 node"
+    );
+}
+
+#[test]
+fn a_pod_whose_containers_vanished_or_that_was_refused_after_a_run_has_the_outcome_node() {
+    let job = pod("job").restarting(RestartPolicy::Never);
+    let vanished = job.ended(0, invented()).without_id().failed();
+    assert_eq!(
+        Story::new().see(&job.running(0)).see(&vanished).outcomes(),
+        ["node"]
+    );
+    let refused = vanished.after(invented()).for_reason("NodeAffinity");
+    assert_eq!(Story::new().see(&refused).outcomes(), ["node"]);
+}
+
+#[test]
+fn a_terminating_pod_on_a_node_that_is_out_of_service_ends_by_the_node() {
+    let stuck = pod("web").running(0).deleting(60, 30);
+    assert_eq!(
+        Story::new()
+            .see(&stuck)
+            .see(&stuck.failed())
+            .delete(&stuck.failed())
+            .runs(),
+        "start, ? node"
+    );
+}

@@ -147,3 +147,31 @@ fn a_missing_or_failing_credential_helper_is_auth() {
         assert_eq!(failure("reg.example/app:1", error), "auth", "{error}");
     }
 }
+
+#[test]
+fn of_several_attempts_one_that_got_past_the_login_gives_the_reason() {
+    let refused = "failed to pull and unpack image \"app:1\": unexpected status: 401 Unauthorized";
+    for (other, expected) in [
+        (
+            "rpc error: code = NotFound desc = no match for platform in manifest: not found",
+            "platform",
+        ),
+        (
+            "rpc error: code = NotFound desc = app:1: not found",
+            "not_found",
+        ),
+        (refused, "auth"),
+    ] {
+        assert_eq!(failure("app:1", &format!("[{other}, {refused}]")), expected);
+    }
+}
+
+#[test]
+fn a_status_is_read_after_the_protocol_or_the_word_error() {
+    for error in [
+        "malformed response HTTP/1.1 502",
+        "error pulling image: Error 503",
+    ] {
+        assert_eq!(failure("app:1", error), "network");
+    }
+}

@@ -339,3 +339,32 @@ fn only_a_finalizer_that_is_the_last_obstacle_is_named() {
         1
     );
 }
+
+#[test]
+fn a_container_that_is_done_does_not_hide_one_that_cannot_start() {
+    let job = web()
+        .restarting(RestartPolicy::Never)
+        .exited(0, 0)
+        .with(|pod| {
+            pod.containers.push(Container {
+                name: "upload".into(),
+                ..Container::default()
+            });
+        });
+    assert_eq!(Story::new().see(&job.running(0)).unready(), "");
+    assert_eq!(
+        Story::new()
+            .see(&job.waiting(0, "CreateContainerConfigError"))
+            .unready(),
+        "config"
+    );
+}
+
+#[test]
+fn a_back_off_is_a_crash_loop_even_where_no_exit_is_shown() {
+    let story = Story::from_baseline(&[web().waiting(4, "CrashLoopBackOff")], &[]);
+    assert_eq!(
+        (story.unready().as_str(), story.streak()),
+        ("crash", Some(5))
+    );
+}

@@ -1,12 +1,69 @@
 //! How the clocks of the API server and the nodes stand to ours.
 
-use serde::{Deserialize, Serialize};
-
-use crate::lifecycle::{Pod, Time};
+use crate::lifecycle::{Pod, Recent, Time, fingerprint};
 
 /// The seconds by which clocks that agree can seem to differ: the cluster's times are whole
 /// seconds, and the kubelet takes a moment to notice a change.
 pub const TOLERANCE: f64 = 3.0;
+
+const NODES_REMEMBERED: usize = 10_000;
+
+pub struct Clocks {
+    pub api: ApiClock,
+    /// What the latest start of a container on each node has shown.
+    nodes: Recent<NodeClock>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum NodeClock {
+    Unmeasured,
+    /// At least, it is not behind.
+    Agrees,
+    SeemsBehind,
+}
+
+impl Default for Clocks {
+    fn default() -> Self {
+        Self {
+            api: ApiClock::default(),
+            nodes: Recent::new(NODES_REMEMBERED),
+        }
+    }
+}
+
+impl Clocks {
+    /// Takes in the first version of a pod, which arrived live.
+    pub fn note_arrival(&mut self, pod: &Pod, now: Time) {
+        if let Some(created) = pod.created
+            && pod.is_brand_new()
+        {
+            self.api.compare(created, now);
+        }
+    }
+
+    /// Takes in a later version that arrived live. `known_start` is the latest start before it.
+    pub fn note_change(&mut self, pod: &Pod, known_start: Option<Time>, now: Time) {
+        if let Some(started) = pod.last_start()
+            && Some(started) > known_start
+        {
+            let is_prompt = now.seconds_since(started) - self.api.lag() < TOLERANCE;
+            let clock = if is_prompt {
+                NodeClock::Agrees
+            } else {
+                NodeClock::SeemsBehind
+            };
+            self.nodes.insert(fingerprint(&pod.node), clock);
+        }
+    }
+
+    pub fn of_node(&self, pod: &Pod) -> NodeClock {
+        match self.nodes.get(fingerprint(&pod.node)) {
+            Some(measured) => *measured,
+            None if pod.predates_itself() => NodeClock::SeemsBehind,
+            None => NodeClock::Unmeasured,
+        }
+    }
+}
 
 /// The usual seconds from the API server's time of a change to our time of its arrival.
 ///
@@ -42,34 +99,6 @@ impl ApiClock {
                 }
             }
             _ => self.doubted = Some((lag, arrived)),
-        }
-    }
-}
-
-/// What one pod's life has shown of its node's clock.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum NodeClock {
-    #[default]
-    Unmeasured,
-    /// At least, it is not behind.
-    Agrees,
-    SeemsBehind,
-}
-
-impl NodeClock {
-    /// Takes in the start of a container, which arrived `lateness` seconds after its own time.
-    pub fn compare(&mut self, lateness: f64) {
-        if lateness < TOLERANCE {
-            *self = Self::Agrees;
-        } else if *self == Self::Unmeasured {
-            *self = Self::SeemsBehind;
-        }
-    }
-
-    pub fn observe(&mut self, pod: &Pod) {
-        if *self == Self::Unmeasured && pod.predates_itself() {
-            *self = Self::SeemsBehind;
         }
     }
 }

@@ -20,7 +20,7 @@ use super::{
     Blocked, FailedJob, LastFailure, Observation, PodInfo, Recent, Record, Resource, Text, Time,
     Transition, WatchSignal,
 };
-use clock::ApiClock;
+use clock::Clocks;
 pub use saving::Succession;
 use store::{Pools, Store};
 use watches::Watches;
@@ -50,7 +50,7 @@ pub struct Tracker {
     owners: Owners,
     events: EventJoin,
     workloads: Workloads,
-    api_clock: ApiClock,
+    clocks: Clocks,
     /// Objects that were deleted, so that a repeat does not bring them back.
     gone: Recent<()>,
     /// Pods that the baseline could not read: their first readable version is history too.
@@ -72,7 +72,7 @@ impl Tracker {
             watches: Watches::default(),
             owners: Owners::default(),
             workloads: Workloads::default(),
-            api_clock: ApiClock::default(),
+            clocks: Clocks::default(),
             gone: Recent::new(GONE_REMEMBERED),
             unread: HashSet::new(),
             next_mirror_check: None,

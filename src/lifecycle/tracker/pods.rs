@@ -141,7 +141,7 @@ impl Tracker {
         record.add_containers(&pod, &mut self.pools);
         if !is_stale {
             let mut emit = Emitter::new(&record.info, arrival, &mut self.out);
-            record.observe(&pod, &mut self.api_clock, &mut self.pools, &mut emit);
+            record.observe(&pod, &mut self.clocks, &mut self.pools, &mut emit);
         }
         if deleted {
             self.delete(record, arrival);

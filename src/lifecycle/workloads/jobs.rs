@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::families::{Families, FamilyKey};
 use crate::lifecycle::base::archive::{Archive, FitPod, TrackedMap};
 use crate::lifecycle::{
-    ControllerEvent, JobOutcome, PodInfo, Recent, Text, Time, cronjob_of, fingerprint,
+    ControllerEvent, JobOutcome, Owner, PodInfo, Recent, Text, Time, cronjob_of, fingerprint,
 };
 
 const REMEMBERED: usize = 10_000;
@@ -20,8 +20,8 @@ pub struct FailedJob {
     pub outcome: JobOutcome,
     pub time: Time,
     family: FamilyKey,
-    /// It is one run of a CronJob, whose next run is no sign that anything was fixed.
-    is_scheduled: bool,
+    /// Set for a run of a CronJob, whose next run is no sign that anything was fixed.
+    scheduled: Option<Time>,
 }
 
 pub struct Jobs {
@@ -61,12 +61,18 @@ impl Jobs {
         let named = &subject.workload;
         let workload = fingerprint((&named.namespace, &named.kind, &named.name));
         let last_success = self.succeeded.get(workload).copied();
-        let last_failure = self.failed.get(&workload).map(|failed| failed.time);
-        if Some(time) < last_success.max(last_failure) {
+        let last_failure = self
+            .failed
+            .get(&workload)
+            .map(|failed| failed.scheduled.unwrap_or(failed.time));
+        // A CronJob's runs can overlap, and the latest is the one that was scheduled last.
+        let scheduled = schedule_of(job, event.last);
+        let place = scheduled.unwrap_or(time);
+        if Some(place) < last_success.max(last_failure) {
             return true;
         }
         if outcome == JobOutcome::Succeeded {
-            self.succeeded.insert(workload, time);
+            self.succeeded.insert(workload, place);
             self.failed.remove(&workload);
         } else {
             let failed = FailedJob {
@@ -75,7 +81,7 @@ impl Jobs {
                 outcome,
                 time,
                 family: FamilyKey::of_event(event),
-                is_scheduled: cronjob_of(job, event.last).is_some(),
+                scheduled,
             };
             self.failed.insert(workload, failed);
         }
@@ -112,6 +118,17 @@ impl Jobs {
     }
 }
 
+fn schedule_of(job: &Owner, ended: Option<Time>) -> Option<Time> {
+    let cronjob = cronjob_of(job, ended)?;
+    let minutes: i64 = job
+        .name
+        .strip_prefix(cronjob)?
+        .strip_prefix('-')?
+        .parse()
+        .ok()?;
+    Time::from_millis(minutes.checked_mul(60_000)?)
+}
+
 impl FailedJob {
     /// We do not watch Jobs, so their pods must tell whether this one is still there, and whether
     /// it has been made anew under the same name.
@@ -119,7 +136,7 @@ impl FailedJob {
         let newest_pod = families
             .get(self.family)
             .and_then(|family| family.newest_created);
-        let was_made_anew = !self.is_scheduled && newest_pod > Some(self.time);
+        let was_made_anew = self.scheduled.is_none() && newest_pod > Some(self.time);
         !was_made_anew && (self.time > horizon || families.has_pods(self.family))
     }
 }

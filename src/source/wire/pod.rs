@@ -83,6 +83,7 @@ pub fn read(object: Object) -> Pod {
         containers_ready: Condition::holds(condition("ContainersReady")),
         gate_closed: find("Ready").is_some_and(|found| found.reason == "ReadinessGatesNotReady"),
         disruption: disruption.map(|found| found.reason.clone()),
+        disrupted: disruption.and_then(|found| found.since.0),
         stop_message: StopMessage::read(&status.message)
             .or_else(|| StopMessage::read(&disruption?.message)),
         reason: present(status.reason),

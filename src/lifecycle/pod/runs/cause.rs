@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::plan::Position;
+use super::streak::LONGEST_RECOVERY;
 use crate::lifecycle::events::message::Kill;
 use crate::lifecycle::pod::ending::Stop;
 use crate::lifecycle::{Cause, ContainerKind, ExitDetail, Terminated, Time};
@@ -130,13 +131,18 @@ pub fn classify(
         );
     };
     let node_rebooted = exit.is_some_and(|exit| exit.reason.as_deref() == Some("Unknown"));
-    let repeats_its_error = run.last_error_code == Some(code) && !was_killed(code);
+    let is_in_a_loop =
+        Time::duration(run.started, finished).is_none_or(|ran| ran <= LONGEST_RECOVERY);
+    let repeats_its_error = is_in_a_loop
+        && run.last_error_code == Some(code)
+        && !was_killed(code)
+        && run.kill.is_none();
     let out_of_time = pod
         .deadline
         .zip(finished)
         .is_some_and(|(deadline, finished)| finished >= deadline.plus_seconds(-1));
 
-    let cause = if run.sandbox_died || node_rebooted {
+    let cause = if run.sandbox_died || run.kill == Some(Kill::Sandbox) || node_rebooted {
         Cause::Node
     } else if is_crash_code(code) || repeats_its_error {
         Cause::Error

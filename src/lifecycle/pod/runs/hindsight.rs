@@ -41,6 +41,7 @@ impl Runs {
                     }
                 }
                 Kill::Hook => _ = self.explain(index, Cause::StartError, None, emit),
+                Kill::Sandbox => _ = self.explain(index, Cause::Node, None, emit),
                 Kill::Changed => _ = self.explain(index, Cause::Shutdown, None, emit),
             }
         } else if precedes_known_exits {

@@ -18,7 +18,8 @@ use crate::lifecycle::events::message::Kill;
 use crate::lifecycle::tracker::store::Pools;
 use crate::lifecycle::transition::Emitter;
 use crate::lifecycle::{
-    Cause, Change, Container, ContainerId, ContainerInfo, Exit, Pod, Terminated, Time,
+    Cause, Change, Container, ContainerId, ContainerInfo, ContainerKind, Exit, Pod, RestartPolicy,
+    Terminated, Time,
 };
 use cause::{Circumstances, Evidence, ProbeKill, classify};
 use ledger::{End, Ledger, RunState};
@@ -55,6 +56,19 @@ pub struct Scene<'a> {
     pub circumstances: &'a Circumstances,
     /// The version shows a change to a known pod as it happened.
     pub is_fresh: bool,
+}
+
+impl Scene<'_> {
+    /// A pod that is always restarted keeps its sandbox through its containers' exits. If it goes
+    /// with them, the node took both, though only containerd says so in the exit's reason.
+    fn has_just_lost_its_sandbox(self) -> bool {
+        self.is_fresh
+            && self.circumstances.sandbox_down
+            && self.pod.restart_policy == RestartPolicy::Always
+            && self.status.kind != ContainerKind::Init
+            && self.pod.static_hash.is_none()
+            && !self.pod.phase.is_over()
+    }
 }
 
 impl Runs {
@@ -97,6 +111,10 @@ impl Runs {
         }
         if scene.pod.is_done(scene.status) {
             self.end_streak();
+        } else if scene.status.is_backing_off() && ShownRun::previous(scene.status).is_none() {
+            // The runtime has removed the runs, and only their count is left.
+            let runs = scene.status.restart_count.unsigned_abs().saturating_add(1);
+            self.troubles.get_or_insert_default().streak.assume(runs);
         }
         steps
             .iter()
@@ -204,10 +222,9 @@ impl Runs {
         emit: &Emitter,
     ) -> Exit {
         let waiting = scene.status.state.waiting_reason();
-        let evidence = Evidence {
-            hook_failed: waiting.is_some_and(|reason| reason == "PostStartHookError"),
-            ..self.take_evidence(terminated, position)
-        };
+        let mut evidence = self.take_evidence(terminated, position);
+        evidence.hook_failed = waiting.is_some_and(|reason| reason == "PostStartHookError");
+        evidence.sandbox_died |= position == Position::Last && scene.has_just_lost_its_sandbox();
         let mut exit = self.close(terminated, evidence, scene.circumstances, emit);
 
         let is_restarted = scene

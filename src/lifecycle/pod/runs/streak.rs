@@ -6,7 +6,7 @@ use crate::lifecycle::Time;
 
 /// A container has recovered after twice its longest run between crashes, within these seconds.
 const SHORTEST_RECOVERY: f64 = 60.0;
-const LONGEST_RECOVERY: f64 = 1800.0;
+pub const LONGEST_RECOVERY: f64 = 1800.0;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Streak {
@@ -34,6 +34,13 @@ impl Streak {
         self.unseen_runs = 0;
         self.running_since = None;
         self.crashes
+    }
+
+    /// For a crash loop whose exits no status shows.
+    pub fn assume(&mut self, crashes: u32) {
+        self.crashes = self.crashes.max(crashes);
+        self.unseen_runs = 0;
+        self.running_since = None;
     }
 
     pub fn miss(&mut self, runs: u32) {

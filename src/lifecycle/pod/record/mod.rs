@@ -1,29 +1,30 @@
 //! What is remembered of one pod, and how a new version of it compares with that.
 
+mod events;
+mod present;
+
 use std::num::NonZeroU64;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
+pub use present::Progress;
+
 use super::container::ContainerRecord;
 use super::ending::{Ending, work_over};
-use super::obstacles::{Setup, SetupFailure};
-use super::readiness::{Parts, Readiness, Unready};
+use super::obstacles::Setup;
+use super::readiness::{Parts, Readiness};
 use super::runs::Scene;
 use super::runs::cause::{Circumstances, Since};
-use super::runs::ledger::End;
 use super::startup::Startup;
 use super::termination::Termination;
 use crate::lifecycle::events::counts::EventCounts;
-use crate::lifecycle::tracker::clock::{ApiClock, NodeClock};
+use crate::lifecycle::tracker::clock::Clocks;
 use crate::lifecycle::tracker::store::Pools;
 use crate::lifecycle::transition::Emitter;
 use crate::lifecycle::workloads::FamilyKey;
-use crate::lifecycle::{
-    Blocker, Change, Condition, ContainerInfo, ContainerKind, Fact, Pod, PodEvent, PodInfo,
-    StartupPhase, Text, Time,
-};
+use crate::lifecycle::{Change, Condition, ContainerKind, Pod, PodInfo, Time};
 
 #[skip_serializing_none]
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -44,14 +45,6 @@ pub struct Record {
     setup: Option<Box<Setup>>,
     ending: Ending,
     termination: Option<Box<Termination>>,
-    node_clock: NodeClock,
-}
-
-/// What a pod is in the middle of.
-#[derive(Debug, Clone, Copy)]
-pub enum Progress {
-    Starting { phase: StartupPhase, created: Time },
-    Terminating { blocker: Blocker, deadline: Time },
 }
 
 /// Why a pod's containers go with it.
@@ -63,106 +56,6 @@ pub enum Departure {
     Replaced,
 }
 
-/// What the rest of the program reads.
-impl Record {
-    pub fn containers(&self) -> impl Iterator<Item = &Arc<ContainerInfo>> {
-        self.containers.iter().map(|container| &container.runs.info)
-    }
-
-    /// The containers that wait, and why. In a finished pod nothing is waited for.
-    pub fn waiting(&self) -> impl Iterator<Item = (&Arc<ContainerInfo>, &Text)> {
-        let containers = if self.ending.is_over() {
-            &[]
-        } else {
-            &*self.containers
-        };
-        containers
-            .iter()
-            .filter_map(|container| Some((&container.runs.info, container.waiting.as_deref()?)))
-    }
-
-    /// The containers that have not recovered from a crash, and their crashes in a row.
-    pub fn crash_streaks(&self, now: Time) -> impl Iterator<Item = (&Arc<ContainerInfo>, u32)> {
-        let is_leaving = self.ending.is_over() || self.termination.is_some();
-        let containers = if is_leaving { &[] } else { &*self.containers };
-        containers.iter().filter_map(move |container| {
-            Some((&container.runs.info, container.runs.crash_streak(now)?))
-        })
-    }
-
-    /// The few exits that are remembered of each container, its oldest first.
-    pub fn recent_exits(&self) -> impl Iterator<Item = (&Arc<ContainerInfo>, End)> {
-        self.containers.iter().flat_map(|container| {
-            let runs = container.runs.ledger().runs().iter();
-            runs.filter_map(|run| Some((&container.runs.info, run.end()?)))
-        })
-    }
-
-    pub fn created(&self) -> Option<Time> {
-        self.created
-    }
-
-    /// Whether it is Ready, and not on its way out.
-    pub fn is_ready(&self) -> bool {
-        matches!(self.readiness, Readiness::Ready)
-    }
-
-    /// Why it is not Ready, if it should be.
-    pub fn unready(&self) -> Option<&Unready> {
-        self.readiness.unready()
-    }
-
-    /// The container at fault or, where none is, the first main one.
-    pub fn container_to_look_at(&self) -> Option<&Arc<ContainerInfo>> {
-        let at_fault = self
-            .unready()
-            .and_then(|unready| unready.container.as_ref());
-        at_fault.or_else(|| {
-            self.containers()
-                .find(|info| info.kind == ContainerKind::Regular)
-        })
-    }
-
-    pub fn progress(&self) -> Option<Progress> {
-        if let Some(termination) = &self.termination {
-            let blocker = if self.any_running() {
-                Blocker::Containers
-            } else {
-                termination.blocker_after_containers()
-            };
-            return Some(Progress::Terminating {
-                blocker,
-                deadline: termination.deadline(),
-            });
-        }
-        let Startup::Underway { phase, .. } = self.startup else {
-            return None;
-        };
-        Some(Progress::Starting {
-            phase,
-            created: self.created?,
-        })
-    }
-
-    /// The finalizer that holds a terminating pod, once nothing else does.
-    pub fn finalizer(&self) -> Option<&Text> {
-        match self.progress()? {
-            Progress::Terminating {
-                blocker: Blocker::Finalizer,
-                ..
-            } => self.termination.as_ref()?.finalizer(),
-            _ => None,
-        }
-    }
-
-    fn any_running(&self) -> bool {
-        self.containers
-            .iter()
-            .any(|container| container.runs.ledger().is_running())
-    }
-}
-
-/// What the tracker calls.
 impl Record {
     pub(in crate::lifecycle) fn new(info: Arc<PodInfo>, pod: &Pod) -> Self {
         Self {
@@ -179,7 +72,6 @@ impl Record {
             setup: None,
             ending: Ending::default(),
             termination: None,
-            node_clock: NodeClock::Unmeasured,
         }
     }
 
@@ -208,7 +100,7 @@ impl Record {
     pub(in crate::lifecycle) fn observe(
         &mut self,
         pod: &Pod,
-        api_clock: &mut ApiClock,
+        clocks: &mut Clocks,
         pools: &mut Pools,
         emit: &mut Emitter,
     ) {
@@ -216,9 +108,13 @@ impl Record {
         let is_fresh = emit.arrival.is_live() && !is_first_sight;
         let was_terminating = self.termination.is_some();
 
-        self.observe_clocks(pod, api_clock, emit);
+        if is_fresh {
+            clocks.note_change(pod, self.last_known_start(), emit.arrival.time);
+        } else if emit.arrival.is_live() {
+            clocks.note_arrival(pod, emit.arrival.time);
+        }
         self.ending.observe_stop(pod, &self.containers, emit);
-        self.observe_deletion(pod, api_clock, emit);
+        self.observe_deletion(pod, clocks, emit);
         let circumstances = Circumstances {
             deletion_came_first: was_terminating,
             ..self.circumstances(pod)
@@ -257,61 +153,6 @@ impl Record {
         }
     }
 
-    /// Whether an Event that counts nothing could teach anything.
-    pub(in crate::lifecycle) fn is_waiting(&self) -> bool {
-        matches!(self.readiness, Readiness::Unseen | Readiness::Unready(_))
-    }
-
-    /// Notes what an Event says about exits, and about why the pod waits.
-    pub(in crate::lifecycle) fn note(&mut self, event: &PodEvent, emit: &mut Emitter) {
-        let last = event.last.unwrap_or(emit.arrival.time);
-        let first = event.first.unwrap_or(last);
-        let is_waiting = self.is_waiting();
-        let position = event
-            .container
-            .as_ref()
-            .and_then(|name| self.position(0, name));
-        let container = position.map(|position| &mut self.containers[position]);
-        match event.fact {
-            Fact::Evicted(resource) => {
-                if let Some(stop) = self.ending.note_eviction(resource, first, last) {
-                    for container in &mut self.containers {
-                        container.runs.note_stop(stop, emit);
-                    }
-                }
-            }
-            Fact::Killing(kill) => {
-                if let Some(container) = container {
-                    container.runs.note_kill(kill, last, emit);
-                }
-            }
-            Fact::PullFailed { reason, .. } => {
-                if let Some(obstacles) = container.and_then(ContainerRecord::obstacles_mut) {
-                    obstacles.note_pull_failure(reason, last);
-                }
-            }
-            Fact::CreationFailed => {
-                if let Some(obstacles) = container.and_then(ContainerRecord::obstacles_mut) {
-                    obstacles.note_creation_failure(last);
-                }
-            }
-            Fact::SetupFailed(step) if is_waiting => {
-                let setup = self.setup.get_or_insert_default();
-                setup.note_failure(SetupFailure { step, first, last });
-            }
-            // An image volume is pulled before the sandbox exists, and belongs to no container.
-            Fact::Pulled { .. } | Fact::Progress if is_waiting && container.is_some() => {
-                self.setup.get_or_insert_default().note_progress(Some(last));
-            }
-            _ => {}
-        }
-        let parts = Parts {
-            containers: &self.containers,
-            setup: self.setup.as_deref(),
-        };
-        self.readiness.reconsider(parts, emit);
-    }
-
     /// The pod is gone, and whatever still ran has ended.
     pub(in crate::lifecycle) fn end_runs(&mut self, departure: Departure, emit: &mut Emitter) {
         let mut circumstances = self.remembered_circumstances();
@@ -342,33 +183,15 @@ impl Record {
         self.containers.iter().position(is_named)
     }
 
-    fn observe_clocks(&mut self, pod: &Pod, api_clock: &mut ApiClock, emit: &Emitter) {
-        self.node_clock.observe(pod);
-        if !emit.arrival.is_live() {
-            return;
-        }
-        let now = emit.arrival.time;
-        if matches!(self.readiness, Readiness::Unseen) {
-            if let Some(created) = pod.created
-                && pod.is_brand_new()
-            {
-                api_clock.compare(created, now);
-            }
-            return;
-        }
-        let known_starts = self
+    fn last_known_start(&self) -> Option<Time> {
+        let runs = self
             .containers
             .iter()
-            .filter_map(|c| c.runs.ledger().latest()?.identity.time);
-        if let Some(started) = pod.last_start()
-            && Some(started) > known_starts.max()
-        {
-            self.node_clock
-                .compare(now.seconds_since(started) - api_clock.lag());
-        }
+            .filter_map(|container| container.runs.ledger().latest());
+        runs.filter_map(|run| run.identity.time).max()
     }
 
-    fn observe_deletion(&mut self, pod: &Pod, api_clock: &mut ApiClock, emit: &mut Emitter) {
+    fn observe_deletion(&mut self, pod: &Pod, clocks: &mut Clocks, emit: &mut Emitter) {
         let Some(deletion) = pod.deletion else { return };
         // Deleting a mirror stops nothing.
         if pod.static_hash.is_some() {
@@ -379,25 +202,30 @@ impl Record {
         let termination = self.termination.get_or_insert_with(|| {
             let arrived = is_fresh.then_some(emit.arrival.time);
             if let Some(arrived) = arrived {
-                api_clock.compare(deletion.requested(), arrived);
+                clocks.api.compare(deletion.requested(), arrived);
             }
             let change = Change::Terminating {
                 disruption: pod.disruption.clone(),
                 grace: deletion.grace,
             };
             emit.pod(Some(deletion.requested()), change);
-            Box::new(Termination::new(pod, deletion, arrived, api_clock.lag()))
+            Box::new(Termination::new(pod, deletion, arrived, clocks.api.lag()))
         });
-        termination.update(pod, deletion, self.node_clock, emit.arrival);
+        termination.update(pod, deletion, clocks.of_node(pod), emit.arrival);
     }
 
     fn observe_readiness(&mut self, pod: &Pod, emit: &mut Emitter) {
         let is_being_stopped = self.ending.stop().is_some() && !Condition::holds(pod.ready);
-        // With one main container done, as in a Job, a pod can never be Ready again.
-        let is_finishing = work_over(pod).is_some()
-            || pod
-                .of_kind(ContainerKind::Regular)
-                .any(|container| pod.is_done(container));
+        // With one main container done, as in a Job, a pod can never be Ready again. That is no
+        // trouble unless another one cannot start.
+        let is_one_done = pod
+            .of_kind(ContainerKind::Regular)
+            .any(|container| pod.is_done(container));
+        let is_one_stuck = self
+            .containers
+            .iter()
+            .any(|container| container.obstacle().is_some());
+        let is_finishing = work_over(pod).is_some() || (is_one_done && !is_one_stuck);
         if self.termination.is_some() || is_being_stopped || is_finishing {
             self.readiness = Readiness::NotExpected;
         } else {

@@ -1,0 +1,73 @@
+//! What a record learns from its pod's Events.
+
+use super::Record;
+use crate::lifecycle::events::message::Kill;
+use crate::lifecycle::pod::container::ContainerRecord;
+use crate::lifecycle::pod::obstacles::SetupFailure;
+use crate::lifecycle::pod::readiness::{Parts, Readiness};
+use crate::lifecycle::transition::Emitter;
+use crate::lifecycle::{Fact, PodEvent};
+
+impl Record {
+    /// Whether an Event that counts nothing could teach anything.
+    pub(in crate::lifecycle) fn is_waiting(&self) -> bool {
+        matches!(self.readiness, Readiness::Unseen | Readiness::Unready(_))
+    }
+
+    /// Notes what an Event says about exits, and about why the pod waits.
+    pub(in crate::lifecycle) fn note(&mut self, event: &PodEvent, emit: &mut Emitter) {
+        let last = event.last.unwrap_or(emit.arrival.time);
+        let first = event.first.unwrap_or(last);
+        let is_waiting = self.is_waiting();
+        let position = event
+            .container
+            .as_ref()
+            .and_then(|name| self.position(0, name));
+        let container = position.map(|position| &mut self.containers[position]);
+        match event.fact {
+            Fact::Evicted(resource) => {
+                if let Some(stop) = self.ending.note_eviction(resource, first, last) {
+                    for container in &mut self.containers {
+                        container.runs.note_stop(stop, emit);
+                    }
+                }
+            }
+            Fact::Killing(Kill::Sandbox) => {
+                // A run that starts in the same second is already in the new sandbox.
+                let just_before = last.plus_millis(-1);
+                for container in &mut self.containers {
+                    container.runs.note_kill(Kill::Sandbox, just_before, emit);
+                }
+            }
+            Fact::Killing(kill) => {
+                if let Some(container) = container {
+                    container.runs.note_kill(kill, last, emit);
+                }
+            }
+            Fact::PullFailed { reason, .. } => {
+                if let Some(obstacles) = container.and_then(ContainerRecord::obstacles_mut) {
+                    obstacles.note_pull_failure(reason, last);
+                }
+            }
+            Fact::CreationFailed => {
+                if let Some(obstacles) = container.and_then(ContainerRecord::obstacles_mut) {
+                    obstacles.note_creation_failure(last);
+                }
+            }
+            Fact::SetupFailed(step) if is_waiting => {
+                let setup = self.setup.get_or_insert_default();
+                setup.note_failure(SetupFailure { step, first, last });
+            }
+            // An image volume is pulled before the sandbox exists, and belongs to no container.
+            Fact::Pulled { .. } | Fact::Progress if is_waiting && container.is_some() => {
+                self.setup.get_or_insert_default().note_progress(Some(last));
+            }
+            _ => {}
+        }
+        let parts = Parts {
+            containers: &self.containers,
+            setup: self.setup.as_deref(),
+        };
+        self.readiness.reconsider(parts, emit);
+    }
+}

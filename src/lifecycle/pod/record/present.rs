@@ -1,0 +1,114 @@
+//! What a record says of its pod now, for the gauges and the reports.
+
+use std::sync::Arc;
+
+use super::Record;
+use crate::lifecycle::pod::readiness::{Readiness, Unready};
+use crate::lifecycle::pod::runs::ledger::End;
+use crate::lifecycle::pod::startup::Startup;
+use crate::lifecycle::{Blocker, ContainerInfo, ContainerKind, StartupPhase, Text, Time};
+
+/// What a pod is in the middle of.
+#[derive(Debug, Clone, Copy)]
+pub enum Progress {
+    Starting { phase: StartupPhase, created: Time },
+    Terminating { blocker: Blocker, deadline: Time },
+}
+
+impl Record {
+    pub fn containers(&self) -> impl Iterator<Item = &Arc<ContainerInfo>> {
+        self.containers.iter().map(|container| &container.runs.info)
+    }
+
+    /// The containers that wait, and why. In a finished pod nothing is waited for.
+    pub fn waiting(&self) -> impl Iterator<Item = (&Arc<ContainerInfo>, &Text)> {
+        let containers = if self.ending.is_over() {
+            &[]
+        } else {
+            &*self.containers
+        };
+        containers
+            .iter()
+            .filter_map(|container| Some((&container.runs.info, container.waiting.as_deref()?)))
+    }
+
+    /// The containers that have not recovered from a crash, and their crashes in a row.
+    pub fn crash_streaks(&self, now: Time) -> impl Iterator<Item = (&Arc<ContainerInfo>, u32)> {
+        let is_leaving = self.ending.is_over() || self.termination.is_some();
+        let containers = if is_leaving { &[] } else { &*self.containers };
+        containers.iter().filter_map(move |container| {
+            Some((&container.runs.info, container.runs.crash_streak(now)?))
+        })
+    }
+
+    /// The few exits that are remembered of each container, its oldest first.
+    pub fn recent_exits(&self) -> impl Iterator<Item = (&Arc<ContainerInfo>, End)> {
+        self.containers.iter().flat_map(|container| {
+            let runs = container.runs.ledger().runs().iter();
+            runs.filter_map(|run| Some((&container.runs.info, run.end()?)))
+        })
+    }
+
+    pub fn created(&self) -> Option<Time> {
+        self.created
+    }
+
+    /// Whether it is Ready, and not on its way out.
+    pub fn is_ready(&self) -> bool {
+        matches!(self.readiness, Readiness::Ready)
+    }
+
+    /// Why it is not Ready, if it should be.
+    pub fn unready(&self) -> Option<&Unready> {
+        self.readiness.unready()
+    }
+
+    /// The container at fault or, where none is, the first main one.
+    pub fn container_to_look_at(&self) -> Option<&Arc<ContainerInfo>> {
+        let at_fault = self
+            .unready()
+            .and_then(|unready| unready.container.as_ref());
+        at_fault.or_else(|| {
+            self.containers()
+                .find(|info| info.kind == ContainerKind::Regular)
+        })
+    }
+
+    pub fn progress(&self) -> Option<Progress> {
+        if let Some(termination) = &self.termination {
+            let blocker = if self.any_running() {
+                Blocker::Containers
+            } else {
+                termination.blocker_after_containers()
+            };
+            return Some(Progress::Terminating {
+                blocker,
+                deadline: termination.deadline(),
+            });
+        }
+        let Startup::Underway { phase, .. } = self.startup else {
+            return None;
+        };
+        Some(Progress::Starting {
+            phase,
+            created: self.created?,
+        })
+    }
+
+    /// The finalizer that holds a terminating pod, once nothing else does.
+    pub fn finalizer(&self) -> Option<&Text> {
+        match self.progress()? {
+            Progress::Terminating {
+                blocker: Blocker::Finalizer,
+                ..
+            } => self.termination.as_ref()?.finalizer(),
+            _ => None,
+        }
+    }
+
+    pub(super) fn any_running(&self) -> bool {
+        self.containers
+            .iter()
+            .any(|container| container.runs.ledger().is_running())
+    }
+}
