@@ -32,14 +32,14 @@ fn by_namespace(prometheus: &Prometheus, query: &str) -> BTreeMap<String, f64> {
 
 #[test]
 fn the_start_up_objective_counts_pods_that_never_became_ready() {
-    let as_exposed = replay(INCIDENTS);
-    let as_in_prometheus_3: Replayed = as_exposed
+    let as_in_text = replay(INCIDENTS);
+    let as_in_openmetrics: Replayed = as_in_text
         .iter()
         .map(|(series, value)| (series.replace(r#"le="30""#, r#"le="30.0""#), *value))
         .collect();
-    assert_ne!(as_exposed, as_in_prometheus_3);
+    assert_ne!(as_in_text, as_in_openmetrics);
 
-    for series in [as_exposed, as_in_prometheus_3] {
+    for series in [as_in_text, as_in_openmetrics] {
         let mut history = History::default();
         for replica in [r#"exporter_replica="0""#, r#"exporter_replica="1""#] {
             history.target(replica).replayed(&series);
