@@ -251,10 +251,10 @@ def main() -> int:
     failed = 0
     for scene in scenes:
         happened, faults = judge(scene, seen)
-        print(f"{'WRONG' if faults else 'ok':6}{scene.name:26}{happened}")
+        print(f"{'WRONG' if faults else 'ok':6}{scene.name:30}{happened}")
         if faults:
             failed += 1
-            print(f"{'':32}{'; '.join(faults)}")
+            print(f"{'':36}{'; '.join(faults)}")
     print(f"{len(scenes) - failed} passed, {failed} failed")
     return 1 if failed else 0
 

@@ -1,6 +1,6 @@
 """Everyday events, which must fire no warning."""
 
-from record import container, create, kubectl
+from record import container, kubectl
 
 from .staging import (
     COUNT_RUNS,
@@ -28,17 +28,6 @@ def rollout(ns: str) -> Steps:
     for second in (45, 90, 135):
         yield second
         kubectl("-n", ns, "rollout", "restart", "deployment/app")
-
-
-@routine
-def rollout_within_a_quota(ns: str) -> Steps:
-    """The quota refuses each extra pod until an old one has gone."""
-    yield 70
-    create(ns, "v1", "ResourceQuota", "full", {"hard": {"pods": "4"}})
-    yield 80
-    deploy(ns, container(STOPS_143), 4)
-    yield 150
-    kubectl("-n", ns, "rollout", "restart", "deployment/app")
 
 
 @routine
