@@ -24,10 +24,10 @@ fn one_oom_kill_in_a_new_workload_is_delivered_and_both_servers_see_the_increase
     shop.apply(&[job("report", glutton())]);
 
     let alert = eventually(PATIENCE, || {
-        alertmanager
-            .delivered()
-            .pop()
-            .ok_or("nothing was delivered".into())
+        let mut delivered = alertmanager.delivered().into_iter();
+        delivered
+            .find(|alert| alert["labels"]["alertname"] == "KubeLifecycleContainerOOMKilled")
+            .ok_or("no OOM alert was delivered".into())
     });
     let labels = json!({
         "alertname": "KubeLifecycleContainerOOMKilled", "severity": "warning",
