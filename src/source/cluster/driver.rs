@@ -1,6 +1,7 @@
 //! Does the IO that one watch's [`Machine`] asks for.
 
 use std::error::Error;
+use std::pin::pin;
 use std::time::{Duration, Instant};
 
 use http::header::{CONTENT_TYPE, RETRY_AFTER};
@@ -8,7 +9,7 @@ use http::{Response, StatusCode};
 use http_body_util::{BodyExt, Limited};
 use kube::client::Body;
 use tokio::sync::watch;
-use tokio::time::{sleep_until, timeout};
+use tokio::time::{sleep_until, timeout, timeout_at};
 
 use super::failure::Failure;
 use super::machine::{Machine, Moment, Step};
@@ -24,12 +25,11 @@ pub struct Driver<'a> {
     session: &'a Session,
     target: Target,
     machine: Machine,
-    /// Turns true once the watches that build on this one may start.
     settled: watch::Sender<bool>,
 }
 
 impl<'a> Driver<'a> {
-    pub fn new(session: &'a Session, target: Target, settled: watch::Sender<bool>) -> Self {
+    pub fn new(session: &'a Session, target: Target) -> Self {
         let machine = Machine::new(
             target.clone(),
             &session.options,
@@ -41,7 +41,16 @@ impl<'a> Driver<'a> {
             session,
             target,
             machine,
-            settled,
+            settled: watch::Sender::new(false),
+        }
+    }
+
+    /// Waits until the watches that build on this one may start.
+    pub fn settled(&self) -> impl Future<Output = ()> + use<> {
+        let mut settled = self.settled.subscribe();
+        async move {
+            // An error means that the driver has stopped, which leaves nothing to wait for either.
+            let _ = settled.wait_for(|is_settled| *is_settled).await;
         }
     }
 
@@ -121,9 +130,20 @@ impl<'a> Driver<'a> {
         }
     }
 
-    async fn next_chunk(&self, body: &mut Body) -> Result<Option<bytes::Bytes>, Failure> {
+    async fn next_chunk(&mut self, body: &mut Body) -> Result<Option<bytes::Bytes>, Failure> {
         let patience = self.machine.patience();
-        match timeout(patience, body.frame()).await {
+        let mut frame = pin!(timeout(patience, body.frame()));
+        let arrived = loop {
+            let Some(tick) = self.machine.next_tick() else {
+                break frame.await;
+            };
+            if let Ok(arrived) = timeout_at(tick.into(), &mut frame).await {
+                break arrived;
+            }
+            self.machine.tick(moment());
+            self.send_messages().await;
+        };
+        match arrived {
             Ok(Some(Ok(frame))) => Ok(frame.into_data().ok()),
             Ok(Some(Err(_))) => Err(Failure::Broken),
             Ok(None) => Ok(None),

@@ -15,8 +15,8 @@ mod request;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures::future::try_join_all;
-use tokio::sync::watch;
+use futures::future::{join_all, try_join_all};
+use tokio::time::timeout;
 
 pub use connection::{Connection, Credentials};
 pub use pace::pause_after_traffic;
@@ -26,6 +26,8 @@ use crate::lifecycle::{Resource, Text};
 use driver::Driver;
 use pulse::Pulse;
 use request::Target;
+
+const LONGEST_HEAD_START: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Clone)]
 pub struct Options {
@@ -39,7 +41,6 @@ pub struct Options {
 }
 
 impl Options {
-    /// In the order in which they are listed.
     pub fn resources(&self) -> &'static [Resource] {
         use Resource::{Events, Jobs, Pods, ReplicaSets};
         if self.resolve_owners {
@@ -110,25 +111,43 @@ impl Session {
     }
 
     /// Each list needs the one before it: pods are named after owners, and Events join pods.
+    ///
+    /// From saved positions, Events go first, since they explain the exits that are about to be
+    /// replayed, such as a probe's kill.
     async fn run_scope(&self, scope: &Text) -> anyhow::Result<()> {
-        let mut watches = Vec::new();
-        let mut earlier: Vec<watch::Receiver<bool>> = Vec::new();
-        for &resource in self.options.resources() {
-            let target = Target {
-                resource,
-                scope: scope.clone(),
-            };
-            let (settled, is_settled) = watch::channel(false);
-            let prerequisites = earlier.clone();
-            earlier.push(is_settled);
-            watches.push(async move {
-                for mut prerequisite in prerequisites {
-                    prerequisite.wait_for(|is_settled| *is_settled).await?;
-                }
-                Driver::new(self, target, settled).run().await
-            });
+        let driver = |resource| {
+            let scope = scope.clone();
+            Driver::new(self, Target { resource, scope })
+        };
+        let mut owners = Vec::new();
+        if self.options.resolve_owners {
+            owners = vec![driver(Resource::Jobs), driver(Resource::ReplicaSets)];
         }
-        try_join_all(watches).await?;
+        let pods = driver(Resource::Pods);
+        let events = driver(Resource::Events);
+        let owners_settled = join_all(owners.iter().map(Driver::settled));
+        let pods_settled = pods.settled();
+        let events_settled = events.settled();
+        let saved = self.options.resume.as_ref();
+        let events_go_first =
+            saved.is_some_and(|saved| saved.get(Resource::Events, scope).is_some());
+
+        let run_owners = try_join_all(owners.into_iter().map(Driver::run));
+        let run_pods = async {
+            owners_settled.await;
+            if events_go_first {
+                // Only pods are essential, so they do not wait for long.
+                let _ = timeout(LONGEST_HEAD_START, events_settled).await;
+            }
+            pods.run().await
+        };
+        let run_events = async {
+            if !events_go_first {
+                pods_settled.await;
+            }
+            events.run().await
+        };
+        tokio::try_join!(run_owners, run_pods, run_events)?;
         Ok(())
     }
 }

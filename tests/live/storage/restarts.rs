@@ -263,3 +263,16 @@ fn a_second_process_is_refused_and_the_first_goes_on() {
     first.reaches("container_exits_total 2\nexporter_storage_up 1");
     assert_eq!(site.file_names(), ["state.redb"]);
 }
+
+#[test]
+fn a_probes_kill_while_the_exporter_was_down_is_put_down_to_the_probe() {
+    let site = Site::after_one_exit(&[]);
+    let killing = "Container app failed liveness probe, will be restarted";
+    site.api.put(web().event("Killing", killing, 1));
+    let exit = "status.containerStatuses.0.lastState.terminated.finishedAt";
+    let finished = crate::support::objects::time(1);
+    site.api.put(web().restarted(2, 143).set(exit, finished));
+    site.exporter(&[])
+        .reaches("container_exits_total 2")
+        .assert(r#"container_exits_total{cause="probe"} 1"#);
+}

@@ -31,6 +31,9 @@ const SILENCE_MARGIN: Duration = Duration::from_secs(3);
 const STREAM_STALL: Duration = Duration::from_secs(5);
 /// Watches begin at least this far apart. One that ends sooner, with nothing sent, was not working.
 const SHORTEST_WATCH: Duration = Duration::from_millis(500);
+/// A server accepts a watch first, and only then says that it has forgotten the version. So a watch
+/// from a saved position is not believed to be up until it has lasted this long.
+const TRIAL: Duration = Duration::from_millis(500);
 /// The changes during a list that took longer than this arrive too late to be timed.
 const SLOW_LIST: Duration = Duration::from_secs(2);
 
@@ -59,6 +62,8 @@ enum State {
 struct Exchange {
     began: Instant,
     has_content: bool,
+    has_advanced: bool,
+    trial_ends: Option<Instant>,
     page_end: Option<PageEnd>,
 }
 
@@ -72,6 +77,8 @@ impl Exchange {
         Self {
             began,
             has_content: false,
+            has_advanced: false,
+            trial_ends: None,
             page_end: None,
         }
     }
@@ -92,6 +99,8 @@ pub struct Machine {
     troubles: Troubles,
     /// Whether the server has ever accepted a watch, which proves that we have the rights.
     has_watched: bool,
+    /// Whether it has failed in a way that the next list may not mend.
+    has_failed: bool,
     reporter: Reporter,
 }
 
@@ -122,6 +131,7 @@ impl Machine {
             lists,
             troubles: Troubles::default(),
             has_watched: false,
+            has_failed: false,
         }
     }
 
@@ -160,8 +170,7 @@ impl Machine {
 
     /// Whether the watches that build on this one may start. Only pods are worth waiting for.
     pub fn is_settled(&self) -> bool {
-        self.reporter.has_been_up()
-            || (self.reporter.has_failed() && self.target.resource != Resource::Pods)
+        self.reporter.has_been_up() || (self.has_failed && self.target.resource != Resource::Pods)
     }
 
     pub fn accepted(&mut self, now: Moment) {
@@ -176,7 +185,11 @@ impl Machine {
                 self.has_watched = true;
                 if !self.reporter.is_up() {
                     self.reporter.expect_backlog(now.instant);
-                    self.reporter.up(now);
+                    if self.reporter.has_been_up() {
+                        self.reporter.up(now);
+                    } else {
+                        self.exchange.trial_ends = Some(now.instant + TRIAL);
+                    }
                 }
             }
             State::Checking | State::Waiting { .. } | State::Done => {}
@@ -195,7 +208,27 @@ impl Machine {
         now: Moment,
     ) -> Result<(), Failure> {
         self.exchange.has_content = true;
-        items.into_iter().try_for_each(|item| self.take(item, now))
+        for item in items {
+            self.take(item, now)?;
+        }
+        self.tick(now);
+        Ok(())
+    }
+
+    /// When to call [`Machine::tick`] if no chunk has come by then.
+    pub fn next_tick(&self) -> Option<Instant> {
+        self.exchange.trial_ends
+    }
+
+    pub fn tick(&mut self, now: Moment) {
+        if self
+            .exchange
+            .trial_ends
+            .is_some_and(|end| end <= now.instant)
+        {
+            self.exchange.trial_ends = None;
+            self.reporter.up(now);
+        }
     }
 
     fn take(&mut self, item: Item, now: Moment) -> Result<(), Failure> {
@@ -231,8 +264,9 @@ impl Machine {
 
     /// An object whose version cannot be read leaves us where we were.
     fn advance(&mut self, version: &Text) {
-        if !version.is_empty() {
+        if !version.is_empty() && *version != self.version {
             self.version.clone_from(version);
+            self.exchange.has_advanced = true;
         }
         self.troubles.forget();
     }
@@ -294,8 +328,8 @@ impl Machine {
         if lasted < SHORTEST_WATCH && !self.exchange.has_content {
             return Err(Failure::EndedAtOnce);
         }
-        // After an early end, the next server may be another. Silence may mean a future version.
-        let was_ordinary = self.exchange.has_content && lasted >= self.watch_timeout;
+        // After an early end, the next server may be another. A standstill may mean a future version.
+        let was_ordinary = self.exchange.has_advanced && lasted >= self.watch_timeout;
         let then = if was_ordinary {
             State::Watching
         } else {

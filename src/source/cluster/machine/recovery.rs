@@ -78,6 +78,10 @@ impl Machine {
         ) {
             self.reporter.lost_an_object();
         }
+        let has_only_expired = matches!(self.state, State::Watching) && failure.is_expiry();
+        if !has_only_expired {
+            self.has_failed = true;
+        }
         self.try_again(failure, now);
         self.reporter.failed(reason, now);
         Ok(())
@@ -107,6 +111,7 @@ impl Machine {
         }
         warn!("{reason}");
         self.reporter.failed(reason, now);
+        self.has_failed = true;
         self.state = State::Done;
         Ok(())
     }

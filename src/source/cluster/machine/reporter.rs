@@ -30,7 +30,6 @@ pub struct Reporter {
     /// When the watch last came up, or ended a list. `None` while it is down.
     up_since: Option<Instant>,
     has_been_up: bool,
-    has_failed: bool,
     backlog_until: Option<Instant>,
     /// The version that the server had reached when the watch was about to resume.
     backlog_through: u64,
@@ -46,7 +45,6 @@ impl Reporter {
             is_listing: false,
             up_since: None,
             has_been_up: false,
-            has_failed: false,
             backlog_until: None,
             backlog_through: 0,
         }
@@ -73,10 +71,6 @@ impl Reporter {
         self.has_been_up
     }
 
-    pub fn has_failed(&self) -> bool {
-        self.has_failed
-    }
-
     pub fn up(&mut self, now: Moment) {
         if !self.is_up() {
             if matches!(self.purpose, Purpose::Follow) {
@@ -90,7 +84,6 @@ impl Reporter {
 
     pub fn failed(&mut self, reason: String, now: Moment) {
         self.up_since = None;
-        self.has_failed = true;
         self.observe(now, self.signal(WatchSignal::Down));
         self.messages.push_back(Message::Failed {
             resource: self.target.resource,

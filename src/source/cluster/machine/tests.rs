@@ -173,7 +173,24 @@ fn a_saved_position_is_resumed_and_its_backlog_is_late_however_long_it_takes() {
     story.clock += Duration::from_secs(30);
     story.event("MODIFIED", 15);
     story.event("MODIFIED", 16);
-    assert_eq!(story.told(), ["Up", "Late@15", "Live@16"]);
+    assert_eq!(story.told(), ["Late@15", "Up", "Live@16"]);
+}
+
+#[test]
+fn a_saved_position_that_has_expired_is_not_up_or_settled_until_the_list_is_in() {
+    let mut saved = Positions::default();
+    saved.set(Resource::Jobs, Text::default(), Some("10".into()));
+    let mut story = Story::new(Resource::Jobs, &options(Some(saved)), Purpose::Follow);
+    story.request();
+    story.page(99, "", &[]);
+    story.request();
+    story.accept();
+    story.fail(refusal(410, ""));
+    assert_eq!(story.told(), ["Down", "Failed"]);
+    assert!(!story.machine.is_settled());
+    story.request();
+    story.page(99, "", &[]);
+    assert!(story.machine.is_settled());
 }
 
 #[test]
@@ -205,8 +222,9 @@ fn a_relist_comes_from_a_cache_that_has_caught_up_or_else_in_pages() {
 }
 
 #[test]
-fn a_watch_that_said_nothing_is_checked_without_going_down() {
+fn a_watch_that_got_no_further_is_checked_without_going_down() {
     let mut story = Story::watching(Resource::Pods);
+    story.event("BOOKMARK", 10);
     story.clock += TIMEOUT;
     story.end();
     assert_eq!(story.request(), Request::Check);
@@ -214,7 +232,7 @@ fn a_watch_that_said_nothing_is_checked_without_going_down() {
     assert_eq!(story.request(), watch_from("10"));
     story.accept();
     story.event("ADDED", 11);
-    assert_eq!(story.told(), ["Live@11"]);
+    assert_eq!(story.told(), ["@10", "Live@11"]);
 }
 
 #[test]
