@@ -60,15 +60,22 @@ impl Failure {
         matches!(self, Self::Unreachable(_)) || matches!(self.code(), Some(401 | 403 | 429 | 503))
     }
 
+    /// What went wrong, and what the watch does next.
     pub fn explain(&self, target: &Target, server: &str) -> String {
-        let cause = match self {
-            Self::Refused { status, .. } | Self::InStream(status) => {
-                return explain_status(status, target);
-            }
-            Self::WentBack => {
-                return "the server has gone back in time, as after a restore of etcd. Listing again"
-                    .into();
-            }
+        let cause = self.cause(target);
+        match (self, self.code()) {
+            (Self::WentBack, _) => format!("{cause}. Listing again"),
+            (_, Some(401)) => format!("{cause}; reading them again"),
+            (_, Some(403)) => cause,
+            (_, Some(_)) => format!("{cause}. Trying again"),
+            (_, None) => format!("{cause}. Trying {server} again"),
+        }
+    }
+
+    pub fn cause(&self, target: &Target) -> String {
+        match self {
+            Self::Refused { status, .. } | Self::InStream(status) => explain_status(status, target),
+            Self::WentBack => "the server has gone back in time, as after a restore of etcd".into(),
             Self::Unreachable(cause) => cause.to_string(),
             Self::Broken => "the connection broke".into(),
             Self::Silent(time) => {
@@ -77,23 +84,19 @@ impl Failure {
             }
             Self::Malformed(malformed) => malformed.to_string(),
             Self::EndedAtOnce => "the server ended the watch at once".into(),
-        };
-        format!("{cause}. Trying {server} again")
+        }
     }
 }
 
 fn explain_status(status: &Status, target: &Target) -> String {
     match status.code {
-        401 => "unauthorized. The server refuses the credentials; reading them again".into(),
+        401 => "unauthorized. The server refuses the credentials".into(),
         403 => format!(
             "forbidden. Grant list and watch on {}{}",
             target.resource.as_str(),
             without_the_right(target)
         ),
-        code => format!(
-            "the server answered {code}: {:?}. Trying again",
-            clip(&status.message)
-        ),
+        code => format!("the server answered {code}: {:?}", clip(&status.message)),
     }
 }
 

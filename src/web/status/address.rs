@@ -66,6 +66,7 @@ impl Address {
                 "namespace" => address.selection.namespaces.extend(names),
                 "workload" => address.selection.workloads.extend(names),
                 "node" => address.selection.nodes.extend(names),
+                "pod" => address.selection.pods.extend(names),
                 "section" => {
                     let advice = "section must be problems, failures, nodes or transitions\n";
                     address.section = Some(value.parse().map_err(|_| advice)?);
@@ -100,11 +101,12 @@ impl Address {
         format!("?{}", query.finish())
     }
 
-    pub fn filters(&self) -> [(&'static str, &[String]); 3] {
+    pub fn filters(&self) -> [(&'static str, &[String]); 4] {
         [
             ("namespace", &self.selection.namespaces),
             ("workload", &self.selection.workloads),
             ("node", &self.selection.nodes),
+            ("pod", &self.selection.pods),
         ]
     }
 
@@ -113,7 +115,8 @@ impl Address {
         match key {
             "namespace" => selection.namespaces.clear(),
             "workload" => selection.workloads.clear(),
-            _ => selection.nodes.clear(),
+            "node" => selection.nodes.clear(),
+            _ => selection.pods.clear(),
         }
         Self::new(selection)
     }

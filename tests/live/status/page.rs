@@ -26,6 +26,8 @@ fn the_address_narrows_every_section() {
     assert_eq!(web["transitions"], serde_json::json!([]));
     let far = ask(&exporter, "namespace=far&from=a-proxy");
     assert_eq!(rows(&far["failures"], &["pod", "exit_code"]), ["away 1"]);
+    let pod = ask(&exporter, "pod=web-2");
+    assert_eq!(rows(&pod["problems"], &["pod"]), ["web-2"]);
     let node = ask(&exporter, "node=node-2");
     assert_eq!(rows(&node["problems"], &["pod"]), ["web-2", "late"]);
     assert!(rows(&node["transitions"], &["pod", "transition"]).contains(&"late exited".into()));

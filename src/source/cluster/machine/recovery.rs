@@ -53,11 +53,13 @@ impl Machine {
             return Ok(());
         }
 
-        let advice = failure.explain(&self.target, &self.server);
-        let reason = format!("cannot list and watch {}: {advice}", self.target);
         if self.purpose == Purpose::ListOnce {
+            let cause = failure.cause(&self.target);
+            let reason = format!("cannot list {} at {}: {cause}", self.target, self.server);
             return self.recover_single_list(failure, reason, now);
         }
+        let advice = failure.explain(&self.target, &self.server);
+        let reason = format!("cannot list and watch {}: {advice}", self.target);
         if failure.code() == Some(403)
             && self.target.resource == Resource::Pods
             && !self.has_watched
