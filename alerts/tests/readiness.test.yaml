@@ -138,6 +138,25 @@ tests:
         eval_time: 12m
         exp_samples: []
 
+  - name: a pod that fails its probe is named, and not an older one in a crash loop
+    interval: 1m
+    input_series:
+      - series: 'kube_lifecycle_pod_unready_oldest_seconds{namespace="shop", workload_type="deployment", workload="api", reason="probe", pod="api-1"}'
+        values: 400x2
+      - series: 'kube_lifecycle_pod_unready_oldest_seconds{namespace="shop", workload_type="deployment", workload="api", reason="crash", pod="api-2"}'
+        values: 3000x2
+      - series: 'kube_lifecycle_container_crash_streak{namespace="shop", workload_type="deployment", workload="api", container="app", container_type="regular"}'
+        values: 9x2
+    alert_rule_test:
+      - eval_time: 1m
+        alertname: KubeLifecyclePodNotReady
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, workload_type: deployment, workload: api}
+            exp_annotations:
+              summary: A pod has stopped being Ready.
+              description: A pod of deployment shop/api has not been Ready for 6m 40s. The reason is probe, in pod api-1.
+              runbook_url: docs/runbooks.md#kubelifecyclepodnotready
+
   - name: a pod that crashed once and never became Ready again fires
     interval: 1m
     input_series:

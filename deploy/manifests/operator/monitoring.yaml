@@ -609,19 +609,23 @@ spec:
         description: '{{ if $labels.workload }}A pod of {{ $labels.workload_type }}
           {{ $labels.namespace }}/{{ $labels.workload }} has not been Ready for {{ $value
           | humanizeDuration }}.{{ range printf `topk(1, kube_lifecycle_pod_unready_oldest_seconds{cluster=%q,
-          namespace=%q, workload=%q, workload_type=%q, reason=~"probe|gate|crash"})`
-          $labels.cluster $labels.namespace $labels.workload $labels.workload_type |
-          query }} The reason is {{ .Labels.reason }}{{ with .Labels.detail }} ({{ .
-          }}){{ end }}, in pod {{ .Labels.pod }}{{ with .Labels.node }} on node {{ .
-          }}{{ end }}{{ with .Labels.image }}, with image {{ . }}{{ end }}.{{ end }}{{
-          else }}Node {{ $labels.node }} has not reported on its pods for at least {{
-          $value | humanizeDuration }}.{{ range printf `topk(3, max by (namespace, pod)
-          (kube_lifecycle_pod_unready_oldest_seconds{cluster=%q, node=%q, reason="node"}))`
-          $labels.cluster $labels.node | query }} Pod {{ .Labels.namespace }}/{{ .Labels.pod
-          }} is not Ready.{{ end }}{{ range printf `topk(3, max by (namespace, pod)
-          (kube_lifecycle_pod_overdue_info{cluster=%q, node=%q, blocked_by=~"containers|kubelet"}))`
-          $labels.cluster $labels.node | query }} Pod {{ .Labels.namespace }}/{{ .Labels.pod
-          }} cannot be stopped.{{ end }}{{ end }}'
+          namespace=%q, workload=%q, workload_type=%q, reason=~"probe|gate"} or (kube_lifecycle_pod_unready_oldest_seconds{cluster=%q,
+          namespace=%q, workload=%q, workload_type=%q, reason=~"crash"} unless on ()
+          kube_lifecycle_container_crash_streak{cluster=%q, namespace=%q, workload=%q,
+          workload_type=%q}))` $labels.cluster $labels.namespace $labels.workload $labels.workload_type
+          $labels.cluster $labels.namespace $labels.workload $labels.workload_type $labels.cluster
+          $labels.namespace $labels.workload $labels.workload_type | query }} The reason
+          is {{ .Labels.reason }}{{ with .Labels.detail }} ({{ . }}){{ end }}, in pod
+          {{ .Labels.pod }}{{ with .Labels.node }} on node {{ . }}{{ end }}{{ with .Labels.image
+          }}, with image {{ . }}{{ end }}.{{ end }}{{ else }}Node {{ $labels.node }}
+          has not reported on its pods for at least {{ $value | humanizeDuration }}.{{
+          range printf `topk(3, max by (namespace, pod) (kube_lifecycle_pod_unready_oldest_seconds{cluster=%q,
+          node=%q, reason="node"}))` $labels.cluster $labels.node | query }} Pod {{
+          .Labels.namespace }}/{{ .Labels.pod }} is not Ready.{{ end }}{{ range printf
+          `topk(3, max by (namespace, pod) (kube_lifecycle_pod_overdue_info{cluster=%q,
+          node=%q, blocked_by=~"containers|kubelet"}))` $labels.cluster $labels.node
+          | query }} Pod {{ .Labels.namespace }}/{{ .Labels.pod }} cannot be stopped.{{
+          end }}{{ end }}'
         runbook_url: docs/runbooks.md#kubelifecyclepodnotready
         summary: A pod has stopped being Ready.
       expr: |-

@@ -52,9 +52,11 @@ function(config)
     local ofNode = q.cluster + ['node'];
     local podsOnNode(metric, matchers) = 'topk(3, max by (namespace, pod) (%s))' % text.ownMetric(metric, matchers);
     local pod = '{{ .Labels.namespace }}/{{ .Labels.pod }}';
+    local unreadyFor(reasons) = text.ownMetric('pod_unready_oldest_seconds', 'reason=~"%s"' % reasons);
+    local streak = text.ownMetric('container_crash_streak');
     local aboutWorkload =
       'A pod of %s has not been Ready for {{ $value | humanizeDuration }}.' % text.workload
-      + text.unreadyPod('probe|gate|crash');
+      + text.unreadyPodOf('topk(1, %s or (%s unless on () %s))' % [unreadyFor('probe|gate'), unreadyFor('crash'), streak]);
     local aboutNode =
       'Node {{ $labels.node }} has not reported on its pods for at least {{ $value | humanizeDuration }}.'
       + text.each(ofNode, podsOnNode('pod_unready_oldest_seconds', 'reason="node"'), ' Pod %s is not Ready.' % pod)

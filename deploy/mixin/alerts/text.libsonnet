@@ -13,7 +13,8 @@ function(config) {
   each(labels, query, body):
     local matchers = std.join(', ', [label + '=%q' for label in labels]);
     local format = std.strReplace(std.strReplace(query, '%', '%%'), own, matchers);
-    local values = std.join(' ', ['$labels.' + label for label in labels]);
+    local uses = std.length(std.findSubstr(own, query));
+    local values = std.join(' ', std.repeat(['$labels.' + label for label in labels], uses));
     '{{ range printf `%s` %s | query }}%s{{ end }}' % [format, values, body],
 
   local ofWorkload = q.wholeWorkload,
@@ -32,8 +33,9 @@ function(config) {
     'topk(1, %s)' % self.ownMetric('pod_unready_oldest_seconds', 'reason=~"%s"' % reasons),
 
   // A sentence that names that pod, or nothing.
-  unreadyPod(reasons): self.ofWorkload(
-    self.oldestUnready(reasons),
+  unreadyPod(reasons): self.unreadyPodOf(self.oldestUnready(reasons)),
+  unreadyPodOf(query): self.ofWorkload(
+    query,
     ' The reason is {{ .Labels.reason }}%s, in pod %s%s.' % [detail, self.pod, self.image],
   ),
 

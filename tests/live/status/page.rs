@@ -82,7 +82,15 @@ fn a_blind_or_misspelt_page_does_not_say_that_all_is_well() {
     assert!(misspelt.contains("no pod fits") && !misspelt.contains("nothing is wrong"));
     api.refuse("pods", 503);
     exporter.reaches("exporter_watch_up{resource=\"pods\"} 0");
-    let page = exporter.get("/", &[]).text();
-    assert!(page.contains("blind: 1 of 2") && !page.contains("nothing is wrong"));
+    // The refusal cuts the watch of Events too, for a moment.
+    crate::support::eventually(std::time::Duration::from_secs(60), || {
+        let page = exporter.get("/", &[]).text();
+        assert!(!page.contains("nothing is wrong"));
+        if page.contains("blind: 1 of 2") {
+            Ok(())
+        } else {
+            Err(page)
+        }
+    });
     assert_eq!(ask(&exporter, "")["watches"][0]["up"], false);
 }
