@@ -16,7 +16,11 @@ const LONGEST: usize = 253;
 pub fn clip(text: &str) -> Text {
     let text = &text[..text.floor_char_boundary(LONGEST)];
     let unwanted = |c: char| c.is_control() && c != '\n';
-    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+    // With no early exit, the compiler checks many bytes at a time.
+    let is_plain = text
+        .bytes()
+        .fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~'));
+    if is_plain {
         return text.into();
     }
     text.chars()

@@ -89,9 +89,11 @@ impl<'a> Driver<'a> {
             self.machine.received(items.drain(..), moment())?;
             self.send_messages().await;
             decoded.map_err(Failure::Malformed)?;
-            if !self.machine.is_listing() {
-                pace::note_traffic();
-            }
+            pace::pause_when_idle(if self.machine.is_listing() {
+                pace::IN_A_LIST
+            } else {
+                pace::AFTER_A_CHANGE
+            });
         }
         decoder.finish(&mut items).map_err(Failure::Malformed)?;
         if !items.is_empty() {

@@ -6,19 +6,21 @@ use std::cell::Cell;
 use std::time::Duration;
 
 /// It adds up to this much to a time of arrival. The API itself gives whole seconds.
-const PAUSE: Duration = Duration::from_millis(20);
+pub(super) const AFTER_A_CHANGE: Duration = Duration::from_millis(20);
+/// Short enough for the socket's buffer to hold what the server sends meanwhile.
+pub(super) const IN_A_LIST: Duration = Duration::from_millis(2);
 
 thread_local! {
-    static HAD_TRAFFIC: Cell<bool> = const { Cell::new(false) };
+    static PAUSE: Cell<Option<Duration>> = const { Cell::new(None) };
 }
 
-pub(super) fn note_traffic() {
-    HAD_TRAFFIC.set(true);
+pub(super) fn pause_when_idle(pause: Duration) {
+    PAUSE.set(Some(pause));
 }
 
 /// For the runtime to call when it has nothing left to do.
 pub fn pause_after_traffic() {
-    if HAD_TRAFFIC.take() {
-        std::thread::sleep(PAUSE);
+    if let Some(pause) = PAUSE.take() {
+        std::thread::sleep(pause);
     }
 }

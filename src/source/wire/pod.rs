@@ -170,13 +170,13 @@ fn join(
         container.ready = status.ready;
         container.pull_failure = (status.state.waiting.as_ref())
             .and_then(|waiting| pull_failure(waiting, &container.image));
-        container.last = status.last.terminated.map(terminated);
+        container.last = status.last.terminated.map(|details| terminated(*details));
         container.state = match (
             status.state.terminated,
             status.state.running,
             status.state.waiting,
         ) {
-            (Some(details), ..) => State::Terminated(terminated(details)),
+            (Some(details), ..) => State::Terminated(terminated(*details)),
             (None, Some(details), _) => State::Running(details.started.0),
             (None, None, details) => {
                 State::Waiting(details.and_then(|details| present(details.reason)))

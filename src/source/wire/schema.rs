@@ -114,9 +114,9 @@ lenient! {
         "lastState" => last: State,
     }
     State {
-        "waiting" => waiting: Option<Waiting>,
-        "running" => running: Option<Details>,
-        "terminated" => terminated: Option<Details>,
+        "waiting" => waiting: Option<Box<Waiting>>,
+        "running" => running: Option<Box<Details>>,
+        "terminated" => terminated: Option<Box<Details>>,
     }
     Waiting {
         "reason" => reason: Text,

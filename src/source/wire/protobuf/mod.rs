@@ -187,9 +187,9 @@ fn state(field: Field) -> State {
     let mut state = State::default();
     for field in field.message("state") {
         match field.number {
-            1 => state.waiting = Some(waiting(field)),
-            2 => state.running = Some(running(field)),
-            3 => state.terminated = Some(terminated(field)),
+            1 => state.waiting = Some(waiting(field).into()),
+            2 => state.running = Some(running(field).into()),
+            3 => state.terminated = Some(terminated(field).into()),
             _ => {}
         }
     }
