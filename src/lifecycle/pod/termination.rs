@@ -14,6 +14,9 @@ use crate::lifecycle::{Blocker, Change, Deletion, Pod, Text, Time};
 /// Every pod of a Job has it, and loses it within moments.
 const JOB_FINALIZER: &str = "batch.kubernetes.io/job-tracking";
 
+/// The seconds that a busy kubelet can take to send a status. The pod is really there for that long.
+const KUBELET_BACKLOG: f64 = 10.0;
+
 /// The API rewrites a deletion as it proceeds, so this keeps what the first version said.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Termination {
@@ -210,8 +213,13 @@ impl Termination {
             return None;
         }
         let came_with = |earlier: Time| gone.time.seconds_since(earlier) <= TOLERANCE;
+        // A late request shows that the watch is late. Without that sign, it may be the kubelet.
+        let usual_delay = match self.request {
+            Request::Delayed { .. } => TOLERANCE,
+            Request::OnTime | Request::Unwatched => KUBELET_BACKLOG,
+        };
         let delay = match (self.stopped, self.request) {
-            (Some(stopped), _) if stopped.delay > TOLERANCE && came_with(stopped.arrived) => {
+            (Some(stopped), _) if stopped.delay > usual_delay && came_with(stopped.arrived) => {
                 stopped.delay
             }
             (None, Request::Delayed { arrived }) if came_with(arrived) => return None,

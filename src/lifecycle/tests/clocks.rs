@@ -127,6 +127,16 @@ fn a_late_watch_or_a_pause_does_not_change_a_shutdown() {
 }
 
 #[test]
+fn the_time_that_a_busy_kubelet_takes_to_report_is_part_of_the_termination() {
+    // The request arrives on time. The exit at second 101 and the pod's end both come at 107.
+    let world = World {
+        stall: (101, 107),
+        ..World::default()
+    };
+    assert_eq!(world.play(143, 1), ("shutdown", Some(1.0), Some(7.0)));
+}
+
+#[test]
 fn a_crash_that_is_reported_only_after_the_deletion_is_still_a_crash() {
     let web = pod("web");
     let mut story = Story::new();
