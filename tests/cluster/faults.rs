@@ -38,6 +38,8 @@ fn starts_and_exits_equal_containerds_through_the_death_of_the_api_server_and_th
 
         killed.reaches("pod_creations_total 3");
         drop(killed);
+        // A restarted API server still serves a watch from the very last version.
+        namespace.kubectl(&["label", "pod", "loop", "changed=yes"]);
         stop_part("apiserver");
         exporter.reaches(r#"exporter_watch_up{resource="pods"} 0"#);
         // More runs than a status can show.
