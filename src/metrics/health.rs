@@ -30,6 +30,8 @@ pub struct WatchHealth {
     /// Why it is down.
     pub reason: Option<String>,
     was_up: bool,
+    /// An earlier process listed, and this one began at its position.
+    is_resumed: bool,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -83,11 +85,17 @@ impl Health {
         self.outputs.push((name, dropped));
     }
 
+    pub fn note_resumed(&mut self, resource: Resource, scope: &Text) {
+        if let Some(watch) = self.watches.get_mut(&(resource, scope.clone())) {
+            watch.is_resumed = true;
+        }
+    }
+
     pub fn signal(&mut self, resource: Resource, scope: &Text, signal: WatchSignal) {
         let watch = self.watches.entry((resource, scope.clone())).or_default();
         match signal {
-            WatchSignal::ListStarted => watch.relists += u64::from(watch.was_up),
-            WatchSignal::ListEnded => {}
+            WatchSignal::ListStarted if watch.was_up || watch.is_resumed => watch.relists += 1,
+            WatchSignal::ListStarted | WatchSignal::ListEnded => {}
             WatchSignal::Up => (watch.up, watch.was_up, watch.reason) = (true, true, None),
             WatchSignal::Down => watch.up = false,
         }

@@ -58,6 +58,9 @@ impl State<'_> {
     fn adopt(&mut self, restored: Restored, now: Time) {
         *self.tracker = restored.tracker;
         *self.positions = restored.positions;
+        for (resource, scope, _) in self.positions.iter() {
+            self.health.note_resumed(resource, scope);
+        }
         *self.table = restored.table;
         info!(
             "restored {} pods and {} series, as they were {:.0} s ago",

@@ -71,7 +71,8 @@ fn after_a_410_the_difference_is_counted() {
         pod_deletions_total 1
         pod_creations_total 1
         image_pull_failures_total 3
-        image_pulls_total 1"#,
+        image_pulls_total 1
+        exporter_relists_total{resource="pods"} 1"#,
     );
 }
 
