@@ -7,6 +7,7 @@ mod harness;
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
+mod events;
 mod meter;
 mod report;
 mod server;
@@ -25,8 +26,15 @@ use clap::Parser;
 #[derive(Parser)]
 struct Options {
     /// A kube-state-metrics binary
-    #[arg(long, value_parser = |path: &str| std::fs::canonicalize(path))]
-    peer: PathBuf,
+    #[arg(
+        long,
+        required_unless_present = "events",
+        value_parser = |path: &str| std::fs::canonicalize(path)
+    )]
+    peer: Option<PathBuf>,
+    /// Instead, compare the ways to read Events
+    #[arg(long, conflicts_with = "peer")]
+    events: bool,
     /// How many pods to fill the API server with
     #[arg(long, default_value_t = 20_000, value_parser = clap::value_parser!(u32).range(1..))]
     pods: u32,
@@ -50,7 +58,10 @@ struct Options {
 fn main() -> ExitCode {
     let options = Options::parse();
     if options.inside {
-        print!("{}", stages::measure(&options));
+        match &options.peer {
+            Some(peer) => print!("{}", stages::measure(&options, peer)),
+            None => events::measure(),
+        }
         return ExitCode::SUCCESS;
     }
     // A shell's trap brings the cluster down on Ctrl-C too.

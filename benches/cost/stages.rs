@@ -1,6 +1,7 @@
 //! The course of the benchmark. Figures come in threes: the exporter, the exporter with
 //! `--storage.path`, and the peer.
 
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use crate::report::{Report, Unit};
@@ -11,13 +12,13 @@ use crate::{Options, server};
 const SERVER_IDLE: f64 = 0.1;
 const RELISTS: &str = r#"exporter_relists_total{resource="pods"}"#;
 
-pub fn measure(options: &Options) -> Report {
+pub fn measure(options: &Options, peer: &Path) -> Report {
     let pods = options.pods;
     let mut report = Report::new(format!("{pods} pods, {}", server::versions()));
     eprintln!("filling the API server");
     server::fill(pods);
 
-    let subjects = first_sync(options, &mut report);
+    let subjects = first_sync(options, peer, &mut report);
     crashes(&subjects, pods, &mut report);
     rest(&subjects, options.rest, &mut report);
     let peaks = || subjects.each_ref().map(|subject| subject.meter.peak_mib());
@@ -28,11 +29,11 @@ pub fn measure(options: &Options) -> Report {
 }
 
 /// Starts them in turns, so that the API server's work can be told apart. Gives the last of each.
-fn first_sync(options: &Options, report: &mut Report) -> [Subject; 3] {
+fn first_sync(options: &Options, peer: &Path, report: &mut Report) -> [Subject; 3] {
     let mut rounds = Vec::new();
     let subjects = loop {
         eprintln!("starting each program, round {}", rounds.len() + 1);
-        let (subjects, starts) = start_each(options);
+        let (subjects, starts) = start_each(options, peer);
         rounds.push(starts);
         if rounds.len() == options.starts as usize {
             break subjects;
@@ -54,7 +55,7 @@ fn first_sync(options: &Options, report: &mut Report) -> [Subject; 3] {
     subjects
 }
 
-fn start_each(options: &Options) -> ([Subject; 3], [Start; 3]) {
+fn start_each(options: &Options, peer: &Path) -> ([Subject; 3], [Start; 3]) {
     let flags: &[&str] = if options.streaming_lists {
         &["--streaming-lists"]
     } else {
@@ -64,7 +65,7 @@ fn start_each(options: &Options) -> ([Subject; 3], [Start; 3]) {
     let peer_is_synced = format!("kube_pod_owner {}", options.pods);
     let (plain, plain_start) = Start::measure(|| Subject::plain(flags), &we_are_synced);
     let (storing, storing_start) = Start::measure(|| Subject::storing(flags), &we_are_synced);
-    let (peer, peer_start) = Start::measure(|| Subject::peer(&options.peer), &peer_is_synced);
+    let (peer, peer_start) = Start::measure(|| Subject::peer(peer), &peer_is_synced);
     (
         [plain, storing, peer],
         [plain_start, storing_start, peer_start],
