@@ -1,6 +1,5 @@
 //! The gauges of one scrape: samples combined into series, and those fitted into the limits.
 
-use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
@@ -30,14 +29,14 @@ impl Reading {
         }
     }
 
-    fn into_row(self, key: Key) -> Row {
+    fn into_row(self, key: Arc<Key>) -> Row {
         let value = match key.metric.spec().kind {
             Kind::Gauge(Combine::Info) => 1.0,
             // An age is negative where our clock is behind the cluster's.
             _ => self.amount.max(0.0),
         };
         Row {
-            key: Arc::new(key),
+            key,
             value,
             buckets: Box::default(),
             winner: self.winner,
@@ -47,7 +46,8 @@ impl Reading {
 
 pub struct Readings<'a> {
     options: &'a Options,
-    series: HashMap<Key, Reading>,
+    /// The keys are shared from the start, which keeps the tables of a scrape small.
+    series: HashMap<Arc<Key>, Reading>,
 }
 
 impl Samples for Readings<'_> {
@@ -74,10 +74,9 @@ impl<'a> Readings<'a> {
     }
 
     fn insert(&mut self, key: Key, reading: Reading) {
-        let metric = key.metric;
-        match self.series.entry(key) {
-            Entry::Occupied(mut known) => known.get_mut().combine(reading, metric),
-            Entry::Vacant(vacant) => _ = vacant.insert(reading),
+        match self.series.get_mut(&key) {
+            Some(known) => known.combine(reading, key.metric),
+            None => _ = self.series.insert(Arc::new(key), reading),
         }
     }
 
@@ -86,7 +85,8 @@ impl<'a> Readings<'a> {
     pub fn fit(self, limits: &mut Limits) -> (Vec<Row>, HashMap<Key, Limit>) {
         let mut fitted = Self::new(self.options);
         let mut folds = HashMap::new();
-        for (rank, mut key, reading) in self.by_rank() {
+        for (rank, key, reading) in self.by_rank() {
+            let mut key = Arc::unwrap_or_clone(key);
             let exists = |key: &Key| fitted.series.contains_key(key);
             if let Some(limit) = limits.place(&mut key, rank, exists) {
                 folds.entry(key.clone()).or_insert(limit);
@@ -99,7 +99,7 @@ impl<'a> Readings<'a> {
     }
 
     /// The highest rank first, then workload by workload, so that the same series fold each time.
-    fn by_rank(self) -> Vec<(Rank, Key, Reading)> {
+    fn by_rank(self) -> Vec<(Rank, Arc<Key>, Reading)> {
         let troubled: HashSet<_> = self
             .series
             .keys()
