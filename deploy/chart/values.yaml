@@ -120,7 +120,7 @@ resources:
     cpu: 10m
     memory: 64Mi
   limits:
-    memory: 256Mi
+    memory: 320Mi
 
 # Any UID works. Where the platform assigns one, as OpenShift does, set both IDs to null.
 securityContext:

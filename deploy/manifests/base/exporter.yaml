@@ -129,7 +129,7 @@ spec:
             timeoutSeconds: 5
           resources:
             limits:
-              memory: 256Mi
+              memory: 320Mi
             requests:
               cpu: 10m
               memory: 64Mi
