@@ -5,9 +5,10 @@ use crate::support::project;
 
 const RELEASED: &str = "tests/data/released/kube-lifecycle-exporter-0.1.0.tgz";
 
-/// `--reuse-values` takes the defaults from the installed chart, so every newer value is absent.
+/// `--reuse-values` takes the defaults from the installed chart, so every newer value is absent,
+/// and the memory limit stays as it was.
 #[test]
-fn the_released_defaults_render_what_todays_do() {
+fn the_released_defaults_render_what_todays_do_but_for_the_memory_limit() {
     let folder = tempfile::tempdir().unwrap();
     let chart = folder.path().join("chart");
     run(tool("cp")
@@ -26,7 +27,9 @@ fn the_released_defaults_render_what_todays_do() {
         "{proxy: {port: 8443}, extraContainers: [{name: proxy}]}",
     ] {
         let reused = template(&chart, NAME, "monitoring", values).unwrap();
-        assert!(Objects::parse(&reused).0 == render(values).0, "{values}");
+        assert!(reused.contains("memory: 256Mi"), "{values}");
+        let raised = reused.replace("memory: 256Mi", "memory: 320Mi");
+        assert!(Objects::parse(&raised).0 == render(values).0, "{values}");
     }
 }
 
