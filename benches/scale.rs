@@ -9,6 +9,7 @@ mod support;
 #[path = "cost/meter.rs"]
 mod meter;
 
+use std::os::unix::fs::MetadataExt;
 use std::time::{Duration, Instant};
 
 use meter::Meter;
@@ -166,8 +167,8 @@ fn hold_and_restore(pods: usize) {
     ));
     assert_eq!(api.requests(Verb::List, "pods").len(), lists, "it listed");
     println!(
-        "\nRestored from a file of {:.0} MiB: ready in {to_ready:.1} s, with a peak of {:.0} MiB.",
-        file_mib(&folder),
+        "\nRestored from a file of {}: ready in {to_ready:.1} s, with a peak of {:.0} MiB.",
+        file_size(&folder),
         Meter::of(&exporter.process.child).peak_mib()
     );
 }
@@ -176,9 +177,11 @@ fn storage_flags(folder: &TempDir) -> [&str; 2] {
     ["--storage.path", folder.path().to_str().unwrap()]
 }
 
-fn file_mib(folder: &TempDir) -> f64 {
+/// The file is sparse, so it takes less of the disk than its length.
+fn file_size(folder: &TempDir) -> String {
     let file = std::fs::metadata(folder.path().join("state.redb")).unwrap();
-    file.len() as f64 / f64::from(1 << 20)
+    let (length, on_disk) = (file.len() >> 20, (file.blocks() * 512) >> 20);
+    format!("{length} MiB, {on_disk} on disk")
 }
 
 /// Passes pods of uniquely named Jobs, the worst case for series, each with two Events, and prints a
@@ -214,10 +217,10 @@ fn churn(pods: usize) {
         let metrics = exporter.reaches(&counters.map(|name| format!("{name} {passed}\n")).concat());
         api.compact();
         println!(
-            "| {passed} | {:.0} MiB | {} | {:.0} MiB |",
+            "| {passed} | {:.0} MiB | {} | {} |",
             meter.resident_mib(),
             metrics.sum("exporter_series"),
-            file_mib(&folder)
+            file_size(&folder)
         );
     }
 }
