@@ -41,6 +41,11 @@ fn main() {
     churn(short_lived);
 }
 
+/// With the environment that `deploy/Dockerfile` sets. Returns once the exporter is ready.
+fn start_as_in_the_image(api: &ApiServer, flags: &[&str]) -> Exporter {
+    Exporter::start(api.command(flags).env("MALLOC_ARENA_MAX", "1")).ready()
+}
+
 /// Scraping a large exporter over and over would be most of its work, so wait until it is idle.
 fn settle(meter: &Meter) {
     eventually(Duration::from_secs(600), || {
@@ -108,7 +113,7 @@ fn filled_server(pods: usize) -> ApiServer {
 /// Lists the pods, crashes every one, relists, and prints a row.
 fn hold(api: &ApiServer, pods: usize, flags: &[&str]) -> Exporter {
     let start = Instant::now();
-    let exporter = Exporter::start(&mut api.command(flags)).ready();
+    let exporter = start_as_in_the_image(api, flags);
     let to_ready = start.elapsed().as_secs_f64();
     let meter = Meter::of(&exporter.process.child);
     exporter.process.stderr.wait_for("watching events");
@@ -159,7 +164,7 @@ fn hold_and_restore(pods: usize) {
 
     let lists = api.requests(Verb::List, "pods").len();
     let start = Instant::now();
-    let exporter = Exporter::start(&mut api.command(&flags)).ready();
+    let exporter = start_as_in_the_image(&api, &flags);
     let to_ready = start.elapsed().as_secs_f64();
     exporter.reaches(&format!(
         "container_starts_total {pods}\nexporter_pods {}",
@@ -189,7 +194,8 @@ fn file_size(folder: &TempDir) -> String {
 fn churn(pods: usize) {
     let api = ApiServer::start();
     let folder = tempfile::tempdir().unwrap();
-    let exporter = api.exporter(&storage_flags(&folder));
+    let exporter = start_as_in_the_image(&api, &storage_flags(&folder));
+    exporter.process.stderr.wait_for("watching events");
     let meter = Meter::of(&exporter.process.child);
     let mut passed = 0;
     let mut pass = || {
@@ -214,8 +220,10 @@ fn churn(pods: usize) {
             "image_pulls_total",
             "image_pull_failures_total",
         ];
-        let metrics = exporter.reaches(&counters.map(|name| format!("{name} {passed}\n")).concat());
-        api.compact();
+        let counts = counters.map(|name| format!("{name} {passed}\n")).concat();
+        let metrics = exporter.reaches(&format!("{counts}exporter_relists_total 0"));
+        // The last pod changed before its Events did, and its watch may have to resume from there.
+        api.compact_all_but(100);
         println!(
             "| {passed} | {:.0} MiB | {} | {} |",
             meter.resident_mib(),

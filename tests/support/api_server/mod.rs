@@ -239,9 +239,15 @@ impl ApiServer {
 
     /// Forgets the history, so that a watch which is behind must list again.
     pub fn compact(&self) {
+        self.compact_all_but(0);
+    }
+
+    /// Forgets the history before the `latest` changes.
+    pub fn compact_all_but(&self, latest: u64) {
         let mut state = self.state();
-        state.compacted = state.version;
-        state.history.clear();
+        let compacted = state.version.saturating_sub(latest);
+        state.compacted = compacted;
+        state.history.retain(|change| change.version > compacted);
     }
 
     /// Makes changes that no watch will ever show.
