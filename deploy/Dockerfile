@@ -11,6 +11,8 @@ RUN cargo build --release --locked
 
 FROM gcr.io/distroless/cc-debian13:nonroot
 COPY --from=build /build/target/release/kube-lifecycle-exporter /usr/local/bin/
+# With an arena for each thread, glibc holds on to much more freed memory under churn.
+ENV MALLOC_ARENA_MAX=1
 # Numeric, so that the kubelet can check runAsNonRoot.
 USER 65532:65532
 EXPOSE 8080
