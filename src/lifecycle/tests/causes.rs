@@ -83,6 +83,34 @@ fn a_probe_kill_explains_its_own_run_and_repeats_of_its_code() {
 }
 
 #[test]
+fn kills_that_are_replayed_before_their_exits_each_explain_their_own_run() {
+    let web = pod("web");
+    let changed = "Container app definition changed, will be restarted";
+    let kills = [
+        event(&web, 4, "Killing", PROBE),
+        event(&web, 14, "Killing", changed),
+        event(&web, 34, "Killing", &PROBE.replace("liveness", "startup")),
+    ];
+    for (is_pod_known, order) in [(true, [0, 1, 2]), (true, [2, 0, 1]), (false, [0, 1, 2])] {
+        let mut story = Story::new();
+        if is_pod_known {
+            story.see(&web.running(0));
+        }
+        for index in order {
+            story.hear(&kills[index]);
+        }
+        story.see(&web).see(&web.running(0));
+        for (run, code) in [(0, 137), (1, 143), (2, 1), (3, 2)] {
+            story.see(&web.exited(run, code));
+        }
+        assert_eq!(
+            story.runs(),
+            "start, 137 probe, restart, 143 shutdown, restart, 1 error, restart, 2 probe"
+        );
+    }
+}
+
+#[test]
 fn a_probe_kill_that_arrives_late_is_not_pinned_on_the_next_crash() {
     let web = pod("web");
     let mut story = Story::new();

@@ -56,10 +56,8 @@ impl Runs {
                 );
             }
         } else {
-            let pending = &mut self.troubles.get_or_insert_default().pending_kill;
-            if pending.is_none_or(|(_, earlier)| earlier <= time) {
-                *pending = Some((kill, time));
-            }
+            let troubles = self.troubles.get_or_insert_default();
+            troubles.pending_kills.add(kill, time);
         }
     }
 

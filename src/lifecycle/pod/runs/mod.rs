@@ -5,6 +5,7 @@ pub mod cause;
 pub mod container_id;
 mod hindsight;
 pub mod ledger;
+mod pending_kills;
 pub mod plan;
 pub mod shown;
 mod streak;
@@ -23,6 +24,7 @@ use crate::lifecycle::{
 };
 use cause::{Circumstances, Evidence, ProbeKill, classify};
 use ledger::{End, Ledger, RunState};
+use pending_kills::PendingKills;
 use plan::{Position, Step};
 use shown::{ShownRun, StatusSlot};
 use streak::Streak;
@@ -43,8 +45,7 @@ pub struct Runs {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 struct Troubles {
     last_error_code: Option<i32>,
-    /// A `Killing` Event whose exit is still to be seen.
-    pending_kill: Option<(Kill, Time)>,
+    pending_kills: PendingKills,
     streak: Streak,
 }
 
@@ -251,11 +252,9 @@ impl Runs {
             // With no end to go by, the kill may as well be that of a later run.
             None => position == Position::Last,
         };
-        let pending = self.troubles.as_mut().and_then(|troubles| {
-            troubles
-                .pending_kill
-                .take_if(|(_, time)| came_before_the_end(*time))
-        });
+        let troubles = self.troubles.as_mut();
+        let pending =
+            troubles.and_then(|troubles| troubles.pending_kills.take(came_before_the_end));
         let fell_in_this_run = pending.is_some_and(|(_, time)| Some(time) >= started);
 
         let last_end = self.ledger.runs().iter().rev().find_map(|run| run.end());
