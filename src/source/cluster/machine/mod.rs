@@ -211,8 +211,19 @@ impl Machine {
         for item in items {
             self.take(item, now)?;
         }
+        self.prolong_the_head_start(now.instant);
         self.tick(now);
         Ok(())
+    }
+
+    /// Pods resume once the Events are up, so those stay on trial while their backlog keeps coming.
+    fn prolong_the_head_start(&mut self, now: Instant) {
+        if self.target.resource == Resource::Events
+            && self.reporter.is_in_the_backlog(&self.version)
+            && let Some(end) = &mut self.exchange.trial_ends
+        {
+            *end = now + TRIAL;
+        }
     }
 
     /// When to call [`Machine::tick`] if no chunk has come by then.

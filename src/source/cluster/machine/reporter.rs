@@ -155,12 +155,14 @@ impl Reporter {
         self.backlog_through = version;
     }
 
+    pub fn is_in_the_backlog(&self, version: &str) -> bool {
+        let version = version.parse::<u64>();
+        version.is_ok_and(|version| version <= self.backlog_through)
+    }
+
     fn sighting(&self, version: &str, now: Moment) -> Sighting {
         let came_soon = self.backlog_until.is_some_and(|until| now.instant < until);
-        let is_old = version
-            .parse()
-            .is_ok_and(|version: u64| version <= self.backlog_through);
-        if came_soon || is_old {
+        if came_soon || self.is_in_the_backlog(version) {
             Sighting::Late
         } else {
             Sighting::Live

@@ -177,6 +177,31 @@ fn a_saved_position_is_resumed_and_its_backlog_is_late_however_long_it_takes() {
 }
 
 #[test]
+fn resumed_events_are_not_settled_until_their_backlog_ends_or_pauses() {
+    for goes_on_live in [true, false] {
+        let mut saved = Positions::default();
+        saved.set(Resource::Events, Text::default(), Some("10".into()));
+        let mut story = Story::new(Resource::Events, &options(Some(saved)), Purpose::Follow);
+        story.request();
+        story.page(15, "", &[]);
+        story.request();
+        story.accept();
+        for version in 11..=14 {
+            story.clock += TRIAL / 2;
+            story.event("MODIFIED", version);
+            assert!(!story.machine.is_settled());
+        }
+        story.clock += TRIAL;
+        if goes_on_live {
+            story.event("MODIFIED", 16);
+        } else {
+            story.machine.tick(story.now());
+        }
+        assert!(story.machine.is_settled());
+    }
+}
+
+#[test]
 fn a_saved_position_that_has_expired_is_not_up_or_settled_until_the_list_is_in() {
     let mut saved = Positions::default();
     saved.set(Resource::Jobs, Text::default(), Some("10".into()));
