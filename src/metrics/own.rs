@@ -48,7 +48,7 @@ own_metrics! {
         Folded: "folded_total" COUNTER, ["limit"], "Samples that a limit sent to an _other series";
         StorageUp: "storage_up" GAUGE, [], "With --storage.path: 1 while state is being saved, 0 while it cannot be";
         StorageErrors: "storage_errors_total" COUNTER, [], "Attempts to save state that failed";
-        StorageSize: "storage_size_bytes" GAUGE, [], "The size of the file of stored state";
+        StorageSize: "storage_size_bytes" GAUGE, [], "The length of the sparse file of stored state";
         StorageSetAside: "storage_set_aside_timestamp_seconds" GAUGE, ["reason"],
             "When this process found stored state that it could not use; absent if it did not";
         Pods: "pods" GAUGE, [], "Pods that are tracked now";
