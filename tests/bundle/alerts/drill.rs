@@ -11,7 +11,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::alertmanager::Alertmanager;
+use super::alertmanager::{Alertmanager, group_wait};
 use super::virtual_time::{Firing, Labels, Scrapes};
 use crate::files::{rule_files, text};
 use crate::support::objects::Pod;
@@ -20,9 +20,6 @@ use crate::tools::run;
 
 /// The seconds between scrapes. The drill's own are 15, so its deadlines are harder to meet here.
 const STEP: i64 = 30;
-
-/// The example route's, after which an alert that is still unmuted is sent.
-const GROUP_WAIT: i64 = 60;
 
 /// As `Scene` in tests/cluster/scenes/staging.py.
 #[derive(Deserialize)]
@@ -159,7 +156,7 @@ impl Drill {
                 firing_since.entry(labels.clone()).or_insert(now);
             }
             let unmuted = server.unmuted(firing).into_iter();
-            heard.extend(unmuted.filter(|labels| now - firing_since[labels] >= GROUP_WAIT));
+            heard.extend(unmuted.filter(|labels| now - firing_since[labels] >= group_wait(labels)));
         }
         heard
     }
