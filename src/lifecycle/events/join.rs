@@ -213,7 +213,7 @@ impl EventJoin {
             && sighted.event.fact.is_counted()
         {
             let count = pod.counts.take_in(sighted);
-            let mut emit = Emitter::new(&pod.info, sighted.arrival, out);
+            let mut emit = emitter(sighted, &pod.info, out);
             report(sighted, count, pod.containers.iter(), &mut emit);
         }
         self.departed.insert(name, namesakes);
@@ -221,8 +221,17 @@ impl EventJoin {
     }
 }
 
+/// An Event can run ahead of the version of its pod that has a node. It then supplies the node.
+fn emitter<'a>(sighted: &Sighted, pod: &Arc<PodInfo>, out: &'a mut Output) -> Emitter<'a> {
+    let mut pod = pod.clone();
+    if let (None, Some(node)) = (&pod.node, &sighted.event.node) {
+        Arc::make_mut(&mut pod).node = Some(Arc::new(node.clone()));
+    }
+    Emitter::new(&pod, sighted.arrival, out)
+}
+
 fn apply(sighted: &Sighted, record: &mut Record, out: &mut Output) {
-    let mut emit = Emitter::new(&record.info, sighted.arrival, out);
+    let mut emit = emitter(sighted, &record.info, out);
     if matches!(sighted.event.fact, Fact::Progress | Fact::CreationFailed) {
         // These only move a time forward, so a repeat does no harm and no count is kept.
         record.note(&sighted.event, &mut emit);

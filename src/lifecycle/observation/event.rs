@@ -15,6 +15,8 @@ pub struct PodEvent {
     pub pod: Text,
     /// The pod's UID, or a static pod's hash.
     pub pod_uid: Option<Text>,
+    /// The node whose kubelet reported it.
+    pub node: Option<Text>,
     pub container: Option<Text>,
     pub count: u32,
     /// The kubelet merged Events of one reason, so `count` covers other messages too.

@@ -162,6 +162,7 @@ pub fn event(pod: &Pod, second: i64, reason: &str, message: &str) -> PodEvent {
         namespace: pod.namespace.clone(),
         pod: pod.name.clone(),
         pod_uid: Some(pod.static_hash.clone().unwrap_or(pod.uid.clone())),
+        node: pod.node.clone(),
         container: Some("app".into()),
         count: 1,
         is_combined: Fact::is_combined(message),

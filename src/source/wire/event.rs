@@ -52,6 +52,8 @@ fn about_pod(event: &Object, about: &Reference, message: &str) -> Option<PodEven
         namespace: namespace(event, about),
         pod: about.name.clone(),
         pod_uid: present(about.uid.clone()),
+        node: present(event.source.host.clone())
+            .or_else(|| present(event.deprecated_source.host.clone())),
         container: container.map(Into::into),
         count: count.max(1).try_into().unwrap_or(u32::MAX),
         is_combined: Fact::is_combined(message),

@@ -138,6 +138,7 @@ lenient! {
     }
     Source {
         "component" => component: Text,
+        "host" => host: Text,
     }
     Series {
         "count" => count: Option<i64>,

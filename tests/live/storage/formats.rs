@@ -1,13 +1,13 @@
 //! Every release must open the files in `tests/data/state/`, and lose nothing of them.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, Write};
+use std::io::Write;
 
 use flate2::{Compression, read::GzDecoder, write::GzEncoder};
 use serde_json::Value;
 
 use super::file_access::{contents, edit_part};
-use super::{Site, web};
+use super::{Site, play, web};
 use crate::support::objects::Pod;
 use crate::support::{Exporter, project, read};
 
@@ -101,18 +101,6 @@ fn format_1_is_written_again_with_every_field_that_it_had() {
 
 fn known_pod() -> Pod {
     web().set("metadata.creationTimestamp", "2026-01-01T00:00:00Z")
-}
-
-fn play(site: &Site, recording: &str) {
-    let path = format!("tests/data/recordings/{recording}/watch.jsonl.gz");
-    for line in BufReader::new(GzDecoder::new(File::open(project(&path)).unwrap())).lines() {
-        let mut change: Value = serde_json::from_str(&line.unwrap()).unwrap();
-        match change["type"].as_str().unwrap() {
-            "ADDED" | "MODIFIED" => site.api.put(change["object"].take()),
-            "DELETED" => site.api.delete(change["object"].take()),
-            _ => {}
-        }
-    }
 }
 
 #[test]

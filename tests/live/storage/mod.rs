@@ -1,5 +1,6 @@
 //! `--storage.path`: what a restart keeps, and what happens when the file or the disk is bad.
 
+mod backlog;
 mod changed_flags;
 mod file_access;
 mod formats;
@@ -8,13 +9,16 @@ mod full_disk;
 mod restarts;
 mod unusable_files;
 
+use std::fs::File;
+use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
 
+use flate2::read::GzDecoder;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::support::objects::Pod;
-use crate::support::{ApiServer, Exporter, Metrics};
+use crate::support::{ApiServer, Exporter, Metrics, project};
 
 /// A cluster, and a folder that outlives its exporters. Dropping an exporter is a SIGKILL.
 struct Site {
@@ -60,6 +64,23 @@ impl Site {
             .collect();
         names.sort();
         names
+    }
+}
+
+fn recording(name: &str) -> PathBuf {
+    project(&format!("tests/data/recordings/{name}/watch.jsonl.gz"))
+}
+
+/// Makes all of a recording's changes at once.
+fn play(site: &Site, name: &str) {
+    let file = File::open(recording(name)).unwrap();
+    for line in BufReader::new(GzDecoder::new(file)).lines() {
+        let mut change: Value = serde_json::from_str(&line.unwrap()).unwrap();
+        match change["type"].as_str().unwrap() {
+            "ADDED" | "MODIFIED" => site.api.put(change["object"].take()),
+            "DELETED" => site.api.delete(change["object"].take()),
+            _ => {}
+        }
     }
 }
 

@@ -108,7 +108,7 @@ fn fields(message: &str) -> &'static [(&'static str, u64, &'static str)] {
             ("uid", 4, ""),
             ("fieldPath", 7, ""),
         ],
-        "Source" => &[("component", 1, "")],
+        "Source" => &[("component", 1, ""), ("host", 2, "")],
         "Series" => &[("count", 1, ""), ("lastObservedTime", 2, "Time")],
         _owner => &[("metadata", 1, "Metadata")],
     }

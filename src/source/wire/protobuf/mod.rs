@@ -8,7 +8,7 @@ use super::Document;
 use super::lenient::Misfit;
 use super::schema::{
     Condition, ContainerSpec, ContainerStatus, Details, ExitCodes, Metadata, Object,
-    OwnerReference, Reference, RestartRule, Series, Spec, State, Status, Waiting,
+    OwnerReference, Reference, RestartRule, Series, Source, Spec, State, Status, Waiting,
 };
 use crate::lifecycle::Resource;
 use fields::{Field, Fields};
@@ -237,10 +237,7 @@ fn add_to_event(event: &mut Object, field: Field) {
         3 => event.reason = field.text(),
         // JSON leaves an empty message out.
         4 if !field.bytes().is_empty() => event.message = Some(field.string().into()),
-        5 => {
-            let component = field.message("source").numbered(1);
-            event.source.component = component.map(Field::text).unwrap_or_default();
-        }
+        5 => event.source = source(field),
         6 => event.first_timestamp = field.stamp(),
         7 => event.last_timestamp = field.stamp(),
         8 => event.count = Some(field.int64()),
@@ -265,6 +262,18 @@ fn reference(field: Field) -> Reference {
         }
     }
     reference
+}
+
+fn source(field: Field) -> Source {
+    let mut source = Source::default();
+    for field in field.message("source") {
+        match field.number {
+            1 => source.component = field.text(),
+            2 => source.host = field.text(),
+            _ => {}
+        }
+    }
+    source
 }
 
 fn series(field: Field) -> Series {
