@@ -1,21 +1,42 @@
-//! Fills the scripted API server from a recording, as if that had just been made.
+//! Reads recordings, and fills the scripted API server from them.
 
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
 
+use flate2::read::GzDecoder;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
 use super::{ApiServer, project};
 
-/// A cluster in the state that a recording had reached at its last record before `moment`.
+pub fn path_of(recording: &str) -> PathBuf {
+    project(&format!("tests/data/recordings/{recording}/watch.jsonl.gz"))
+}
+
+pub fn records(path: &Path) -> impl Iterator<Item = Value> + use<> {
+    let lines = BufReader::new(GzDecoder::new(File::open(path).unwrap())).lines();
+    lines.map(|line| serde_json::from_str(&line.unwrap()).unwrap())
+}
+
+/// Makes all of a recording's changes at once.
+pub fn play(api: &ApiServer, recording: &str) {
+    for mut record in records(&path_of(recording)) {
+        match record["type"].as_str().unwrap() {
+            "ADDED" | "MODIFIED" => api.put(record["object"].take()),
+            "DELETED" => api.delete(record["object"].take()),
+            _ => {}
+        }
+    }
+}
+
+/// A cluster in the state that a recording had reached at its last record before `moment`,
+/// as if that moment were now.
 pub fn cluster_at(recording: &str, moment: &str) -> ApiServer {
-    let path = project("tests/data/recordings").join(recording);
-    let file = std::fs::File::open(path.join("watch.jsonl.gz")).unwrap();
     let moment: Timestamp = moment.parse().unwrap();
     let mut objects = BTreeMap::new();
-    for line in BufReader::new(flate2::read::GzDecoder::new(file)).lines() {
-        let mut record: Value = serde_json::from_str(&line.unwrap()).unwrap();
+    for mut record in records(&path_of(recording)) {
         let arrived: Timestamp = record["time"].as_str().unwrap().parse().unwrap();
         if arrived > moment {
             break;

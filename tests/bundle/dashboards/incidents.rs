@@ -1,16 +1,13 @@
 //! The overview names the pod and the reason of each incident of the drill, with the worst first.
 
 use std::collections::BTreeSet;
-use std::io::{BufRead, BufReader};
 use std::sync::LazyLock;
-
-use flate2::read::GzDecoder;
-use serde_json::Value;
 
 use super::history::{History, INCIDENTS, replay};
 use super::page::{Page, RED, Row, address};
 use crate::files::text;
 use crate::support::project;
+use crate::support::recording::records;
 
 const UNREADY: &str = "Pods that are not Ready";
 const FAILURES: &str = "Crash streaks and latest failures";
@@ -53,10 +50,8 @@ static OVERVIEW: LazyLock<Page> = LazyLock::new(|| {
 
 /// The namespace and the name of every pod in the recording.
 fn recorded_pods() -> BTreeSet<(String, String)> {
-    let file = std::fs::File::open(project(INCIDENTS)).unwrap();
     let mut pods = BTreeSet::new();
-    for line in BufReader::new(GzDecoder::new(file)).lines() {
-        let record: Value = serde_json::from_str(&line.unwrap()).unwrap();
+    for record in records(&project(INCIDENTS)) {
         let metadata = &record["object"]["metadata"];
         if record["object"]["kind"] == "Pod" {
             let namespace = text(&metadata["namespace"]).to_owned();

@@ -1,7 +1,8 @@
 //! A resumed exporter gets all of a gap's Events before any of its pods. That must change no count.
 
-use super::{Site, play, recording};
+use super::Site;
 use crate::support::objects::Pod;
+use crate::support::recording::{path_of, play};
 use crate::support::{ApiServer, Exporter, Format, Metrics, binary};
 
 /// The counters that do not depend on when a change arrives.
@@ -26,7 +27,7 @@ const WITH_NODES: &str = "--extra-labels=node";
 fn counts_in_order(name: &str) -> String {
     let mut replay = binary();
     replay.args(["replay", "--output=metrics", WITH_NODES]);
-    let output = replay.arg(recording(name)).output().unwrap();
+    let output = replay.arg(path_of(name)).output().unwrap();
     let text = String::from_utf8(output.stdout).unwrap();
     let metrics = Metrics::parse(&text);
     assert!(metrics.sum("container_exits_total") > 0.0);
@@ -36,8 +37,12 @@ fn counts_in_order(name: &str) -> String {
         .filter_map(|line| line.strip_prefix("kube_lifecycle_"))
         .filter(|line| COUNTERS.iter().any(|name| line.starts_with(name)));
     let sums = COUNTERS.map(|name| {
-        let of_the_marker = f64::from(name == "image_pulls_total");
-        format!("{name} {}", metrics.sum(name) + of_the_marker)
+        let mut sum = metrics.sum(name);
+        if name == "image_pulls_total" {
+            // The test adds one pull of its own, the marker's, after the recording.
+            sum += 1.0;
+        }
+        format!("{name} {sum}")
     });
     let lines: Vec<_> = series.map(str::to_owned).chain(sums).collect();
     lines.join("\n")
@@ -52,7 +57,7 @@ fn assert_a_gap_loses_nothing_of(name: &str) {
     let marker = Pod::new("marker");
     site.api.put(marker.clone());
     assert!(site.exporter(&[WITH_NODES]).process.terminate().success());
-    play(&site, name);
+    play(&site.api, name);
     let present = r#"Container image "reg.example/app:1" already present on machine"#;
     site.api.put(marker.event("Pulled", present, 1));
 

@@ -7,8 +7,9 @@ use flate2::{Compression, read::GzDecoder, write::GzEncoder};
 use serde_json::Value;
 
 use super::file_access::{contents, edit_part};
-use super::{Site, play, web};
+use super::{Site, web};
 use crate::support::objects::Pod;
+use crate::support::recording::play;
 use crate::support::{Exporter, project, read};
 
 /// The files grow older, and nothing in them may expire.
@@ -108,7 +109,7 @@ fn known_pod() -> Pod {
 fn make_the_file_of_this_format() {
     let site = Site::new();
     let mut exporter = site.exporter(&FLAGS);
-    play(&site, "1.34-incidents");
+    play(&site.api, "1.34-incidents");
     site.api.put(known_pod().restarted(1, 3));
     site.api.put(known_pod().pull_failed(1));
     site.api.put(Pod::new("never-seen").pull_failed(1));

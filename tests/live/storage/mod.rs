@@ -9,16 +9,13 @@ mod full_disk;
 mod restarts;
 mod unusable_files;
 
-use std::fs::File;
-use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
 
-use flate2::read::GzDecoder;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::support::objects::Pod;
-use crate::support::{ApiServer, Exporter, Metrics, project};
+use crate::support::{ApiServer, Exporter, Metrics};
 
 /// A cluster, and a folder that outlives its exporters. Dropping an exporter is a SIGKILL.
 struct Site {
@@ -64,23 +61,6 @@ impl Site {
             .collect();
         names.sort();
         names
-    }
-}
-
-fn recording(name: &str) -> PathBuf {
-    project(&format!("tests/data/recordings/{name}/watch.jsonl.gz"))
-}
-
-/// Makes all of a recording's changes at once.
-fn play(site: &Site, name: &str) {
-    let file = File::open(recording(name)).unwrap();
-    for line in BufReader::new(GzDecoder::new(file)).lines() {
-        let mut change: Value = serde_json::from_str(&line.unwrap()).unwrap();
-        match change["type"].as_str().unwrap() {
-            "ADDED" | "MODIFIED" => site.api.put(change["object"].take()),
-            "DELETED" => site.api.delete(change["object"].take()),
-            _ => {}
-        }
     }
 }
 
