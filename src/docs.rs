@@ -20,11 +20,12 @@ fn assert_current(page: &str, generated: &str) {
 }
 
 fn row(flag: &Arg) -> String {
-    let takes_value = flag.get_action().takes_values();
-    let value = flag
-        .get_value_names()
-        .filter(|_| takes_value)
-        .map(|names| names[0].to_string());
+    let (value_names, possible_values) = if flag.get_action().takes_values() {
+        (flag.get_value_names(), flag.get_possible_values())
+    } else {
+        (None, Vec::new())
+    };
+    let value = value_names.map(|names| names[0].to_string());
     let names = [
         flag.get_short().map(|short| format!("-{short},")),
         flag.get_long().map(|long| format!("--{long}")),
@@ -36,10 +37,8 @@ fn row(flag: &Arg) -> String {
         .iter()
         .map(|value| quoted(&value.to_string_lossy()))
         .collect();
-    let choices: Vec<_> = flag
-        .get_possible_values()
+    let choices: Vec<_> = possible_values
         .iter()
-        .filter(|_| takes_value)
         .map(|value| quoted(value.get_name()))
         .collect();
     format!(

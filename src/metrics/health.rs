@@ -96,7 +96,11 @@ impl Health {
         match signal {
             WatchSignal::ListStarted if watch.was_up || watch.is_resumed => watch.relists += 1,
             WatchSignal::ListStarted | WatchSignal::ListEnded => {}
-            WatchSignal::Up => (watch.up, watch.was_up, watch.reason) = (true, true, None),
+            WatchSignal::Up => {
+                watch.up = true;
+                watch.was_up = true;
+                watch.reason = None;
+            }
             WatchSignal::Down => watch.up = false,
         }
     }

@@ -26,9 +26,12 @@ fn runtime_account(recording: &Path) -> String {
             "{{namespace={},container={}}}",
             run["namespace"], run["container"]
         );
-        *counts
+        let starts = counts
             .entry(format!("container_starts_total{labels}"))
-            .or_default() += u32::from(!run["started"].is_null());
+            .or_default();
+        if !run["started"].is_null() {
+            *starts += 1;
+        }
         *counts
             .entry(format!("container_exits_total{labels}"))
             .or_default() += 1;

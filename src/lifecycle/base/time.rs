@@ -20,9 +20,10 @@ impl Time {
     pub const MIN: Self = Self(NonZeroI64::new(1).expect("1 is not 0"));
 
     pub fn from_millis(millis: i64) -> Option<Self> {
-        NonZeroI64::new(millis)
-            .filter(|_| millis >= YEAR_1971)
-            .map(Self)
+        if millis < YEAR_1971 {
+            return None;
+        }
+        NonZeroI64::new(millis).map(Self)
     }
 
     pub fn millis(self) -> i64 {

@@ -44,10 +44,13 @@ impl EventCounts {
             // An image volume belongs to no container. It is needed once, and reported at every sync.
             Fact::Pulled { image, cached, .. } if event.container.is_none() => {
                 let is_known = self.update(fingerprint(("volume", image)), 1).is_some();
-                match (cached, is_known || sighted.predates_baseline) {
-                    (false, _) => rise,
-                    (true, false) => 1,
-                    (true, true) => 0,
+                let is_first_report = !is_known && !sighted.predates_baseline;
+                if !cached {
+                    rise
+                } else if is_first_report {
+                    1
+                } else {
+                    0
                 }
             }
             _ => rise,

@@ -183,13 +183,16 @@ impl Signs {
                 pod.was_ready_before(starts.filter_map(|c| c.runs.first_start).min())
             }
         };
-        let from_conditions = match (pod.containers_ready, pod.gate_closed) {
-            (true, true) if was_ready => Some(UnreadyReason::Gate),
-            (true, true) => None,
-            // The node controller does this to the pods of a node that it has lost.
-            (true, false) => Some(UnreadyReason::Node),
-            (false, _) if pod.node.is_none() => pod.unschedulable,
-            (false, _) => None,
+        let from_conditions = if pod.containers_ready && pod.gate_closed {
+            was_ready.then_some(UnreadyReason::Gate)
+        } else if pod.containers_ready {
+            // Only the node controller marks a pod unready while its containers are ready and
+            // its gates are open. It does so when it has lost the node.
+            Some(UnreadyReason::Node)
+        } else if pod.node.is_none() {
+            pod.unschedulable
+        } else {
+            None
         };
         let serving = || {
             let is_serving = |kind| matches!(kind, ContainerKind::Regular | ContainerKind::Sidecar);

@@ -51,7 +51,8 @@ fn an_eviction_does_not_explain_the_runs_that_ended_before_it() {
                 ..pod.exited(0, 0).containers[0].clone()
             },
         );
-        (pod.reason, pod.phase) = (Some("Evicted".into()), Phase::Failed);
+        pod.reason = Some("Evicted".into());
+        pod.phase = Phase::Failed;
         pod.initialized = Some(Condition {
             holds: true,
             since: None,

@@ -195,7 +195,10 @@ fn an_exit_names_the_image_that_ran_and_not_its_successor() {
 }
 
 fn mirror(uid: &str, hash: &str) -> Pod {
-    pod("etcd-node-1").with(|pod| (pod.uid, pod.static_hash) = (uid.into(), Some(hash.into())))
+    pod("etcd-node-1").with(|pod| {
+        pod.uid = uid.into();
+        pod.static_hash = Some(hash.into());
+    })
 }
 
 #[test]

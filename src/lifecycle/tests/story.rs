@@ -72,7 +72,11 @@ impl Pod {
     }
 
     fn in_state(&self, run: i32, state: State) -> Self {
-        self.with_container(|c| (c.id, c.restart_count, c.state) = (exit(run, 0).id, run, state))
+        self.with_container(|c| {
+            c.id = exit(run, 0).id;
+            c.restart_count = run;
+            c.state = state;
+        })
     }
 
     pub fn running(&self, run: i32) -> Self {

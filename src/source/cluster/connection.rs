@@ -119,13 +119,17 @@ impl Credentials {
     /// It notes the context that it used, so that a later call cannot move to another.
     async fn load(&mut self) -> anyhow::Result<Config> {
         let variable = std::env::var_os("KUBECONFIG").filter(|paths| !paths.is_empty());
-        let listed = variable.iter().flat_map(std::env::split_paths);
-        let home = std::env::home_dir()
-            .filter(|_| variable.is_none())
-            .map(|home| home.join(".kube/config"));
+        let candidates: Vec<_> = match (&variable, std::env::home_dir()) {
+            (Some(listed), _) => std::env::split_paths(listed).collect(),
+            (None, Some(home)) => vec![home.join(".kube/config")],
+            (None, None) => Vec::new(),
+        };
         let paths: Vec<_> = match &self.kubeconfig {
             Some(path) => vec![path.clone()],
-            None => listed.chain(home).filter(|path| path.exists()).collect(),
+            None => candidates
+                .into_iter()
+                .filter(|path| path.exists())
+                .collect(),
         };
         if paths.is_empty() {
             if variable.is_none()

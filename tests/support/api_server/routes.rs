@@ -199,7 +199,11 @@ impl Call<'_> {
             return self.refuse(504, "", "Timeout: Too large resource version");
         }
         let from_cache = self.number("resourceVersion") == Some(0) && !state.lacks_cache;
-        let limit = self.number("limit").filter(|_| !from_cache);
+        let limit = if from_cache {
+            None
+        } else {
+            self.number("limit")
+        };
         let (id, start) = match self.parameter("continue") {
             Some(token) => {
                 let (id, start) = token.split_once('-').unwrap();

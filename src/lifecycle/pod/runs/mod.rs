@@ -284,7 +284,10 @@ impl Runs {
             hook_failed: false,
             sandbox_died: latest
                 .is_some_and(|run| matches!(run.state, RunState::Running { sandbox_died: true })),
-            kill: pending.filter(|_| fell_in_this_run).map(|(kill, _)| kill),
+            kill: match pending {
+                Some((kill, _)) if fell_in_this_run => Some(kill),
+                _ => None,
+            },
             last_error_code: self
                 .troubles
                 .as_ref()
