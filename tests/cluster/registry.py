@@ -18,8 +18,11 @@ import subprocess
 import sys
 import tarfile
 import time
+from collections.abc import Iterable
+from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from typing import NamedTuple
 
 OCI = "application/vnd.oci.image"
 REFUSALS = {
@@ -31,53 +34,79 @@ FOLDER = Path(sys.argv[2])
 blobs: dict[str, bytes] = {}
 
 
+class Layer(NamedTuple):
+    unpacked_digest: str
+    descriptor: dict[str, object]
+
+
 def digest(data: bytes) -> str:
     return "sha256:" + hashlib.sha256(data).hexdigest()
 
 
 def store(data: bytes, media_type: str) -> dict[str, object]:
-    blobs[digest(data)] = data
-    return {"mediaType": media_type, "digest": digest(data), "size": len(data)}
+    name = digest(data)
+    blobs[name] = data
+    return {"mediaType": media_type, "digest": name, "size": len(data)}
 
 
-def root_filesystem(reference: str, program: Path) -> bytes:
-    busybox = Path(shutil.which("busybox") or sys.exit("busybox-static is not installed"))
-    files = {"bin/busybox": busybox.read_bytes(), "reference": reference.encode()}
-    if program.is_file():
-        linked = subprocess.run(["ldd", program], check=False, capture_output=True, text=True).stdout
-        files |= {path[1:]: Path(path).read_bytes() for path in re.findall(r"(/\S+) \(", linked)}
-        files[f"bin/{program.name}"] = program.read_bytes()
-    archive = io.BytesIO()
-    with tarfile.open(fileobj=archive, mode="w") as tar:
+def archive(files: dict[str, bytes], busybox_links: Iterable[str] = ()) -> bytes:
+    output = io.BytesIO()
+    with tarfile.open(fileobj=output, mode="w") as tar:
         for name, data in files.items():
             entry = tarfile.TarInfo(name)
             entry.size, entry.mode = len(data), 0o755
             tar.addfile(entry, io.BytesIO(data))
-        for applet in subprocess.check_output([busybox, "--list"], text=True).split():
-            if f"bin/{applet}" not in files:
-                link = tarfile.TarInfo(f"bin/{applet}")
-                link.type, link.linkname = tarfile.SYMTYPE, "busybox"
-                tar.addfile(link)
-    return archive.getvalue()
+        for name in busybox_links:
+            link = tarfile.TarInfo(f"bin/{name}")
+            link.type, link.linkname = tarfile.SYMTYPE, "busybox"
+            tar.addfile(link)
+    return output.getvalue()
+
+
+@cache
+def busybox_layer(reference: str) -> Layer:
+    """Holds the image's own name, so that no two images share it and each has something to pull."""
+    busybox = Path(shutil.which("busybox") or sys.exit("busybox-static is not installed"))
+    applets = subprocess.check_output([busybox, "--list"], text=True).split()
+    files = {"bin/busybox": busybox.read_bytes(), "reference": reference.encode()}
+    tar = archive(files, [applet for applet in applets if applet != "busybox"])
+    return Layer(digest(tar), store(gzip.compress(tar, 1, mtime=0), f"{OCI}.layer.v1.tar+gzip"))
+
+
+@cache
+def program_layer(program: Path, _modified: int) -> Layer:
+    """Made once for each build of the program, and not compressed.
+
+    The kubelet pulls one image at a time, and once for each pod that was waiting for it. On a busy
+    machine, packing a large program for each of those pulls would hold up every pod for minutes.
+    """
+    linked = subprocess.run(["ldd", program], check=False, capture_output=True, text=True).stdout
+    files = {path[1:]: Path(path).read_bytes() for path in re.findall(r"(/\S+) \(", linked)}
+    files[f"bin/{program.name}"] = program.read_bytes()
+    tar = archive(files)
+    return Layer(digest(tar), store(tar, f"{OCI}.layer.v1.tar"))
 
 
 def manifest(name: str, tag: str) -> bytes:
     program = FOLDER / name
-    layer = root_filesystem(f"{name}:{tag}", program)
-    pause = ["sh", "-c", "trap exit TERM; sleep 1000000 & wait"]
-    run = {"Entrypoint": [f"/bin/{name}"]} if program.is_file() else {"Cmd": pause}
+    layers = [busybox_layer(f"{name}:{tag}")]
+    run = {"Cmd": ["sh", "-c", "trap exit TERM; sleep 1000000 & wait"]}
+    if program.is_file():
+        # As the lowest layer, it is unpacked once for all tags.
+        layers.insert(0, program_layer(program, program.stat().st_mtime_ns))
+        run = {"Entrypoint": [f"/bin/{name}"]}
     config = {
         "architecture": "amd64",
         "os": "linux",
         "config": {"Env": ["PATH=/bin"], **run},
-        "rootfs": {"type": "layers", "diff_ids": [digest(layer)]},
+        "rootfs": {"type": "layers", "diff_ids": [layer.unpacked_digest for layer in layers]},
     }
     body = json.dumps(
         {
             "schemaVersion": 2,
             "mediaType": f"{OCI}.manifest.v1+json",
             "config": store(json.dumps(config).encode(), f"{OCI}.config.v1+json"),
-            "layers": [store(gzip.compress(layer, 1, mtime=0), f"{OCI}.layer.v1.tar+gzip")],
+            "layers": [layer.descriptor for layer in layers],
         }
     ).encode()
     blobs[digest(body)] = body
