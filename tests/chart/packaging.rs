@@ -93,6 +93,13 @@ fn the_dockerfile_is_given_all_that_the_build_reads() {
         .args(["check", "--locked", "--offline", "--target-dir"])
         .arg(target)
         .current_dir(&context);
+    // Cargo set these for this test. Passed on, they make it build ring and all above it again.
+    for (name, _) in std::env::vars_os() {
+        let name = name.to_string_lossy();
+        if name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_") {
+            cargo.env_remove(&*name);
+        }
+    }
     run(&mut cargo).unwrap_or_else(|error| panic!("{error}"));
 
     let rust = env!("CARGO_PKG_RUST_VERSION");
