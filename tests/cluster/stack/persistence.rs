@@ -65,7 +65,12 @@ impl Scene {
         let metrics = eventually(PATIENCE, || {
             let reply = http_get(&format!("http://{address}/metrics"), &[])?;
             let metrics = Metrics::parse(&reply.text());
-            metrics.check(&all_gone).map(|()| metrics)
+            // A relist means that an outage was longer than the API server's history.
+            let relists = metrics.sum("exporter_relists_total");
+            match metrics.check(&all_gone) {
+                Ok(()) => Ok(metrics),
+                Err(faults) => Err(format!("{faults}, after {relists} relists")),
+            }
         });
         assert_eq!(starts_and_exits(&metrics), starts_and_exits(&expected));
         self.runtime.assert_agrees(&metrics);
@@ -168,7 +173,7 @@ fn two_kills_and_a_termination_lose_nothing() {
 }
 
 #[test]
-#[ignore = "takes five minutes: tests/run-all cluster ten_kills --ignored --nocapture"]
+#[ignore = "takes five minutes: docs/development.md has the command"]
 fn ten_kills_and_a_termination_with_outages_of_up_to_30_s_lose_nothing() {
     survives(10, Duration::from_secs(30));
 }
