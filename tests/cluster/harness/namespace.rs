@@ -89,6 +89,17 @@ impl Namespace {
         });
     }
 
+    /// Waits until the API shows a pod whose first container was OOM-killed.
+    #[track_caller]
+    pub fn wait_for_an_oom_kill(&self) {
+        self.wait_for("pods", |pods| {
+            pods["items"].as_array().unwrap().iter().any(|pod| {
+                let state = &pod["status"]["containerStatuses"][0]["state"];
+                state["terminated"]["reason"] == "OOMKilled"
+            })
+        });
+    }
+
     /// Deletes every pod and waits until they are gone.
     #[track_caller]
     pub fn delete_pods(&self) {

@@ -19,11 +19,13 @@ pub fn container(script: &str) -> Value {
     json!({"name": "main", "image": "localhost:5000/busybox:1", "command": ["sh", "-c", script]})
 }
 
-/// A container that the kernel kills for its use of memory.
+/// A container that runs out of memory, and ends with 137 and the reason `OOMKilled`.
+///
+/// containerd can miss an OOM kill that comes right after the container's start or right before its
+/// exit, and then reports a plain error. So a child takes the kill, with a pause on either side.
 pub fn glutton() -> Value {
-    // containerd misses an OOM kill that comes before it has subscribed to the container's cgroup.
     with(
-        container("sleep 3; exec tail /dev/zero"),
+        container("sleep 3; tail /dev/zero; sleep 3; exit 137"),
         json!({"resources": {"limits": {"memory": "32Mi"}}}),
     )
 }

@@ -22,6 +22,7 @@ fn one_oom_kill_in_a_new_workload_is_delivered_and_both_servers_see_the_increase
     servers.iter().for_each(|server| server.sees_replicas(1));
 
     shop.apply(&[job("report", glutton())]);
+    shop.wait_for_an_oom_kill();
 
     let alert = eventually(PATIENCE, || {
         let mut delivered = alertmanager.delivered().into_iter();

@@ -126,6 +126,7 @@ fn with_tls_and_the_auth_filter_only_prometheus_gets_in_and_a_certificate_change
     assert_ready_throughout_a_change_of_certificate(&release, &authority);
 
     shop.apply(&[job("report", glutton())]);
+    shop.wait_for_an_oom_kill();
     let is_the_oom_kill = |alert: &Value| {
         alert["labels"]["alertname"] == "KubeLifecycleContainerOOMKilled"
             && alert["labels"]["workload"] == "report"
