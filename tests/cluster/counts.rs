@@ -63,6 +63,11 @@ fn every_kind_of_lifecycle_is_counted_as_containerd_saw_it() {
         "#,
     );
 
+    // Shown only if the test fails.
+    println!("containerd ran {:#?}", runtime.runs());
+    for series in metrics.select("container_exits_total") {
+        println!("exits: {} of {:?}", series.value, series.labels);
+    }
     runtime.assert_agrees(&metrics);
     for run in runtime.runs() {
         let labels = format!(
