@@ -32,6 +32,9 @@ pub struct Termination {
     newest_node_time: Option<Time>,
     /// The kubelet is done with the pod, or was overruled.
     released: bool,
+    /// The API server's date on the request that released it, which the pod cannot have gone
+    /// before. Older servers only repeat the date of the first request.
+    released_at: Option<Time>,
     finalizer: Option<Text>,
     was_held: bool,
     stopped: Option<Stopped>,
@@ -76,6 +79,7 @@ impl Termination {
             node_correction: 0.0,
             newest_node_time: pod.newest_node_time(),
             released: false,
+            released_at: None,
             finalizer: None,
             was_held: false,
             stopped: None,
@@ -92,8 +96,10 @@ impl Termination {
     ) {
         self.released = deletion.grace <= 0;
         self.finalizer.clone_from(&pod.finalizer);
-        // The kubelet's closing request has no grace, and a deadline that means nothing.
-        if !self.released {
+        // The kubelet's closing request has no grace, so its date is no deadline for a container.
+        if self.released {
+            self.released_at = Some(deletion.requested());
+        } else {
             self.earliest_deadline = self.earliest_deadline.min(deletion.deadline);
         }
         if let Some(node_time) = pod.newest_node_time()
@@ -206,8 +212,8 @@ impl Termination {
         self.stopped.map(|stopped| stopped.seconds)
     }
 
-    /// The seconds from the request until the object went. No time of the cluster's tells when
-    /// that was, so there is a sample only where the arrival can be trusted or corrected.
+    /// The seconds from the request until the object went. The cluster does not date that, so
+    /// there is a sample only where the arrival can be trusted or corrected.
     pub fn seconds_until(&self, gone: Arrival) -> Option<f64> {
         if !gone.is_live() || self.first.grace <= 0 {
             return None;
@@ -220,7 +226,7 @@ impl Termination {
         };
         let delay = match (self.stopped, self.request) {
             (Some(stopped), _) if stopped.delay > usual_delay && came_with(stopped.arrived) => {
-                stopped.delay
+                stopped.delay.min(self.longest_delay_of(gone))
             }
             (None, Request::Delayed { arrived }) if came_with(arrived) => return None,
             _ => 0.0,
@@ -229,5 +235,14 @@ impl Termination {
             .time
             .plus_millis((-(self.lag + delay) * 1000.0).round() as i64);
         Time::duration(Some(self.first.requested()), Some(went))
+    }
+
+    /// The most seconds by which the news of the pod's removal can have been held up.
+    fn longest_delay_of(&self, gone: Arrival) -> f64 {
+        let Some(released_at) = self.released_at else {
+            return f64::INFINITY;
+        };
+        let late = gone.time.seconds_since(released_at) - self.lag;
+        if late > TOLERANCE { late } else { 0.0 }
     }
 }

@@ -137,6 +137,40 @@ fn the_time_that_a_busy_kubelet_takes_to_report_is_part_of_the_termination() {
 }
 
 #[test]
+fn the_date_of_the_kubelets_closing_request_tells_a_slow_kubelet_from_a_late_watch() {
+    // The request at second 100 arrives on time. The exit at 101 and the pod's end both come at 122.
+    for (closed, terminating) in [
+        // The kubelet took that long.
+        (122, 22.0),
+        // The watch did.
+        (101, 1.0),
+        // Each took a part.
+        (112, 12.0),
+        // An older API server gives the closing request the date of the first.
+        (100, 1.0),
+    ] {
+        let web = pod("web");
+        let exited = web.ended(
+            0,
+            Terminated {
+                finished: Some(at(101)),
+                ..exit(0, 143)
+            },
+        );
+        let mut story = Story::new();
+        story.see(&web).at(1).see(&web.running(0));
+        story.at(100).see(&web.running(0).deleting(100, 30));
+        story.at(122).see(&exited.deleting(100, 30));
+        story.delete(&exited.deleting(closed, 0));
+        assert_eq!(
+            story.deletions(),
+            [(Some(terminating), Some(1.0))],
+            "closed at {closed}"
+        );
+    }
+}
+
+#[test]
 fn a_crash_that_is_reported_only_after_the_deletion_is_still_a_crash() {
     let web = pod("web");
     let mut story = Story::new();
