@@ -48,6 +48,15 @@ fn a_run_between_the_two_that_a_status_shows_is_missed_and_not_lost() {
 }
 
 #[test]
+fn a_run_that_the_kubelet_removed_keeps_its_code_only_if_a_status_had_shown_it() {
+    let (web, mut story) = (pod("web"), Story::new());
+    story.see(&web.running(0)).see(&web.exited(0, 5));
+    // Neither has a last state, and nothing shows the end of the first of them.
+    story.see(&web.running(1)).see(&web.running(2));
+    assert_eq!(story.runs(), "start, 5 error, restart, ? unknown, restart");
+}
+
+#[test]
 fn an_old_run_that_lingers_in_the_status_counts_once() {
     let (web, mut story) = (pod("web"), Story::new());
     for run in [1, 2, 3, 4, 6] {
