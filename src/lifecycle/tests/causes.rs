@@ -112,6 +112,23 @@ fn kills_that_are_replayed_before_their_exits_each_explain_their_own_run() {
 }
 
 #[test]
+fn a_run_that_has_its_own_kill_leaves_that_of_the_next_second_to_the_next_run() {
+    let web = pod("web");
+    let at_once = Terminated {
+        started: Some(at(5)),
+        finished: Some(at(6)),
+        ..exit(1, 143)
+    };
+    let mut story = Story::new();
+    story
+        .see(&web.running(0))
+        .hear(&event(&web, 4, "Killing", PROBE))
+        .hear(&event(&web, 6, "Killing", "FailedPostStartHook"));
+    story.see(&web.exited(0, 143)).see(&web.ended(1, at_once));
+    assert_eq!(story.runs(), "start, 143 probe, restart, 143 start_error");
+}
+
+#[test]
 fn a_probe_kill_that_arrives_late_is_not_pinned_on_the_next_crash() {
     let web = pod("web");
     let mut story = Story::new();

@@ -247,14 +247,13 @@ impl Runs {
     fn take_evidence(&mut self, terminated: Option<&Terminated>, position: Position) -> Evidence {
         let latest = self.ledger.latest().copied();
         let started = latest.and_then(|run| run.identity.time);
-        let came_before_the_end = |time: Time| match terminated.and_then(|exit| exit.finished) {
-            Some(finished) => time <= finished.plus_seconds(1),
+        let finished = terminated.and_then(|exit| exit.finished);
+        let pending = self.troubles.as_mut().and_then(|troubles| match finished {
+            Some(finished) => troubles.pending_kills.take_for_run(started, finished),
+            None if position == Position::Last => troubles.pending_kills.take_all(),
             // With no end to go by, the kill may as well be that of a later run.
-            None => position == Position::Last,
-        };
-        let troubles = self.troubles.as_mut();
-        let pending =
-            troubles.and_then(|troubles| troubles.pending_kills.take(came_before_the_end));
+            None => None,
+        });
         let fell_in_this_run = pending.is_some_and(|(_, time)| Some(time) >= started);
 
         let last_end = self.ledger.runs().iter().rev().find_map(|run| run.end());

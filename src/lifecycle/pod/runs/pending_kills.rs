@@ -22,10 +22,24 @@ impl PendingKills {
     }
 
     /// Uses up the kills that came before a run's end, and returns the latest of them.
-    pub fn take(&mut self, came_before_the_end: impl Fn(Time) -> bool) -> Option<(Kill, Time)> {
-        let count = self
-            .0
-            .partition_point(|(_, time)| came_before_the_end(*time));
+    ///
+    /// A kill can be dated a second after the end that it caused. But if the run has an earlier
+    /// kill of its own, that second is left to the next run.
+    pub fn take_for_run(&mut self, started: Option<Time>, finished: Time) -> Option<(Kill, Time)> {
+        let latest = self.take_until(finished);
+        if latest.is_some_and(|(_, time)| Some(time) >= started) {
+            return latest;
+        }
+        self.take_until(finished.plus_seconds(1)).or(latest)
+    }
+
+    /// Uses up every kill, and returns the latest.
+    pub fn take_all(&mut self) -> Option<(Kill, Time)> {
+        self.0.drain(..).next_back()
+    }
+
+    fn take_until(&mut self, end: Time) -> Option<(Kill, Time)> {
+        let count = self.0.partition_point(|(_, time)| *time <= end);
         self.0.drain(..count).next_back()
     }
 }
