@@ -34,14 +34,7 @@ fn old_crashes_and_old_events_add_nothing() {
 
     let exporter = namespace.exporter(&[]);
     // One more run raises the counts of the old Events, and shows that both watches are live.
-    namespace.kubectl(&[
-        "exec",
-        "crashed",
-        "--",
-        "sh",
-        "-c",
-        "(sleep 1; kill 1) >/dev/null 2>&1 &",
-    ]);
+    namespace.signal("crashed", "TERM");
     wait_for_events(&namespace, "crashed", "Started", 4);
     exporter.reaches(
         r#"

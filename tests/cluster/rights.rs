@@ -24,6 +24,7 @@ fn a_role_in_each_namespace_is_enough() {
     }
     let watched = format!("{},{}", first.name, second.name);
     let exporter = Exporter::start(as_account_of(&first).args(["--namespaces", &watched])).ready();
+    exporter.reaches(r#"exporter_watch_up{resource="events"} 2"#);
 
     for namespace in [&other, &first, &second] {
         namespace.apply(&[pod("boom", once(container("exit 3")))]);

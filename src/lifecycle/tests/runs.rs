@@ -57,6 +57,15 @@ fn a_run_that_the_kubelet_removed_keeps_its_code_only_if_a_status_had_shown_it()
 }
 
 #[test]
+fn a_last_status_that_falls_back_to_an_earlier_run_ends_the_later_one_without_a_code() {
+    let (web, mut story) = (pod("web"), Story::new());
+    let running = web.running(1).after(exit(0, 5));
+    story.see(&running).at(20).see(&running.deleting(20, 30));
+    story.delete(&web.exited(0, 5).deleting(20, 30));
+    assert_eq!(story.runs(), "start, 5 error, restart, ? shutdown");
+}
+
+#[test]
 fn an_old_run_that_lingers_in_the_status_counts_once() {
     let (web, mut story) = (pod("web"), Story::new());
     for run in [1, 2, 3, 4, 6] {

@@ -72,10 +72,16 @@ impl Namespace {
     pub fn crash(&self, pod: &str, times: u32) {
         for restarts in 0..times {
             self.wait_until_running(pod, restarts);
-            // The end of the container kills the exec too, which may then report a failure.
-            let _ = try_kubectl(&["-n", &self.name, "exec", pod, "--", "kill", "-USR1", "1"]);
+            self.signal(pod, "USR1");
         }
         self.wait_until_running(pod, times);
+    }
+
+    /// Sends a signal to the main process of a pod's first container.
+    pub fn signal(&self, pod: &str, signal: &str) {
+        // The end of the container kills the exec too, which may then report a failure.
+        let kill = format!("kill -{signal} 1");
+        let _ = try_kubectl(&["-n", &self.name, "exec", pod, "--", "sh", "-c", &kill]);
     }
 
     /// Waits until a pod is `Succeeded` or `Failed`.
@@ -117,7 +123,10 @@ impl Namespace {
     /// An exporter of this namespace that has its baseline.
     #[track_caller]
     pub fn exporter(&self, flags: &[&str]) -> Exporter {
-        Exporter::start(self.exporter_command().args(flags)).ready()
+        let exporter = Exporter::start(self.exporter_command().args(flags)).ready();
+        // It turns ready without the Events if their list is slow.
+        exporter.reaches(r#"exporter_watch_up{resource="events"} 1"#);
+        exporter
     }
 
     /// Writes a kubeconfig that has only the rights of this namespace's `default` service account.

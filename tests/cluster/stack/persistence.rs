@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::net::TcpListener;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -10,8 +11,8 @@ use super::discovery::Discovery;
 use super::prometheus::{Prometheus, number};
 use super::release::{INTERVAL, Release, replica};
 use super::volumes::provide_volume;
-use crate::harness::spec::{container, once, pod};
-use crate::harness::{Namespace, PATIENCE, Runtime};
+use crate::harness::spec::{container, once, pod, with};
+use crate::harness::{Namespace, PATIENCE, Runtime, directory};
 use crate::support::{Exporter, Metrics, Process, eventually, http_get};
 
 const CRASH_CODES: [u8; 2] = [3, 4];
@@ -37,11 +38,43 @@ impl Scene {
 
     fn start_crashing(&self) {
         let pods = CRASH_CODES.map(|code| {
-            let script = format!("trap 'exit 0' TERM; sleep {code} & wait; exit {code}");
-            let spec = json!({"containers": [container(&script)]});
-            pod(&format!("crashes-{code}"), spec)
+            let name = format!("crashes-{code}");
+            let script = format!(
+                "trap 'exit 0' TERM; sleep {code} & wait; [ -e /orders/settle ] || exit {code}; \
+                 touch /orders/{name}; sleep 1000 & wait"
+            );
+            let mounts = json!({"volumeMounts": [{"name": "orders", "mountPath": "/orders"}]});
+            let orders = json!({"path": self.orders(), "type": "DirectoryOrCreate"});
+            let spec = json!({
+                "containers": [with(container(&script), mounts)],
+                "volumes": [{"name": "orders", "hostPath": orders}],
+            });
+            pod(&name, spec)
         });
         self.namespace.apply(&pods);
+    }
+
+    /// Waits until the API shows each crashing pod in a run that will last. A run that starts just before
+    /// its pod is deleted may be in no status at all.
+    fn stop_crashing(&self) {
+        std::fs::write(self.orders().join("settle"), "").unwrap();
+        for code in CRASH_CODES {
+            let name = format!("crashes-{code}");
+            eventually(PATIENCE, || {
+                std::fs::metadata(self.orders().join(&name))
+                    .map_err(|_| format!("{name} still crashes"))
+            });
+            let runs = self.runtime.runs();
+            let last = runs.iter().rfind(|run| run.pod == name).unwrap();
+            self.namespace.wait_for(&format!("pod/{name}"), |pod| {
+                pod["status"]["containerStatuses"][0]["containerID"] == last.id
+            });
+        }
+    }
+
+    /// A folder that the test shares with the crashing pods.
+    fn orders(&self) -> PathBuf {
+        directory().join(format!("orders-{}", self.namespace.name))
     }
 
     /// A pod that comes, fails and goes, so that no later list could show it.
@@ -56,6 +89,7 @@ impl Scene {
 
     /// Ends the crashing, and compares an exporter with both witnesses and with Prometheus.
     fn assert_nothing_was_lost(&self, address: &str, prometheus: &Prometheus) {
+        self.stop_crashing();
         self.namespace.delete_pods();
         let all_gone = format!(
             "pod_deletions_total {}",
