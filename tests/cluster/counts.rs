@@ -63,15 +63,16 @@ fn every_kind_of_lifecycle_is_counted_as_containerd_saw_it() {
         "#,
     );
 
+    let runs = runtime.runs();
     // Shown only if the test fails.
-    println!("containerd ran {:#?}", runtime.runs());
+    println!("containerd ran {runs:#?}");
     for series in metrics.select("container_exits_total") {
         println!("exits: {} of {:?}", series.value, series.labels);
     }
     runtime.assert_agrees(&metrics);
     // The last status of a deleted pod that has restarted can fall back to an earlier run, so the code of
     // its last run may never be shown.
-    for run in runtime.runs().iter().filter(|run| run.pod != "restarts") {
+    for run in runs.iter().filter(|run| run.pod != "restarts") {
         let labels = format!(
             r#"workload="{}",exit_code="{}""#,
             run.pod,

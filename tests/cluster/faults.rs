@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::harness::spec::{container, crashing, pod, with};
+use crate::harness::spec::{crashing, pod, taking_orders};
 use crate::harness::{
     Namespace, PATIENCE, Runtime, directory, in_own_cluster, start_part, stop_part, try_kubectl,
 };
@@ -83,13 +83,7 @@ fn puppet(name: &str) -> Value {
     let script = format!(
         "trap 'exit 0' TERM; until rm /orders/{name} 2>/dev/null; do sleep 0.2; done; exit 3"
     );
-    let mounts = json!({"volumeMounts": [{"name": "orders", "mountPath": "/orders"}]});
-    let volume =
-        json!({"name": "orders", "hostPath": {"path": orders(), "type": "DirectoryOrCreate"}});
-    pod(
-        name,
-        json!({"containers": [with(container(&script), mounts)], "volumes": [volume]}),
-    )
+    pod(name, taking_orders(&orders(), &script))
 }
 
 fn orders() -> PathBuf {

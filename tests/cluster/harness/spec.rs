@@ -1,5 +1,7 @@
 //! Builds Kubernetes objects.
 
+use std::path::Path;
+
 use serde_json::{Value, json};
 
 /// A script that runs until SIGTERM and then exits with 0.
@@ -49,6 +51,14 @@ pub fn crashing(times: u32, code: u8) -> Value {
     json!({
         "containers": [with(container(&script), json!({"volumeMounts": [{"name": "runs", "mountPath": "/runs"}]}))],
         "volumes": [{"name": "runs", "emptyDir": {}}],
+    })
+}
+
+/// A pod spec whose script shares a folder with the test, and sees it as `/orders`.
+pub fn taking_orders(folder: &Path, script: &str) -> Value {
+    json!({
+        "containers": [with(container(script), json!({"volumeMounts": [{"name": "orders", "mountPath": "/orders"}]}))],
+        "volumes": [{"name": "orders", "hostPath": {"path": folder, "type": "DirectoryOrCreate"}}],
     })
 }
 

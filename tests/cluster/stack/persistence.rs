@@ -11,7 +11,7 @@ use super::discovery::Discovery;
 use super::prometheus::{Prometheus, number};
 use super::release::{INTERVAL, Release, replica};
 use super::volumes::provide_volume;
-use crate::harness::spec::{container, once, pod, with};
+use crate::harness::spec::{container, once, pod, taking_orders};
 use crate::harness::{Namespace, PATIENCE, Runtime, directory};
 use crate::support::{Exporter, Metrics, Process, eventually, http_get};
 
@@ -43,13 +43,7 @@ impl Scene {
                 "trap 'exit 0' TERM; sleep {code} & wait; [ -e /orders/settle ] || exit {code}; \
                  touch /orders/{name}; sleep 1000 & wait"
             );
-            let mounts = json!({"volumeMounts": [{"name": "orders", "mountPath": "/orders"}]});
-            let orders = json!({"path": self.orders(), "type": "DirectoryOrCreate"});
-            let spec = json!({
-                "containers": [with(container(&script), mounts)],
-                "volumes": [{"name": "orders", "hostPath": orders}],
-            });
-            pod(&name, spec)
+            pod(&name, taking_orders(&self.orders(), &script))
         });
         self.namespace.apply(&pods);
     }
