@@ -5,6 +5,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod guide;
 mod harness;
 
 mod asking;
@@ -13,6 +14,7 @@ mod counts;
 mod exit_events;
 mod faults;
 mod feed;
+mod install_guide;
 mod lost_nodes;
 mod owners;
 mod promtool;

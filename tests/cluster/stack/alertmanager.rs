@@ -1,4 +1,4 @@
-//! An Alertmanager that sends every alert to a webhook in this process.
+//! An Alertmanager that sends to a webhook in this process.
 
 use std::io::{BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
@@ -8,40 +8,30 @@ use std::sync::{Arc, Mutex};
 use serde_json::{Value, json};
 
 use super::prometheus::Server;
-use crate::support::request_head;
+use crate::support::{items, request_head};
 
 pub struct Alertmanager {
     server: Server,
-    delivered: Arc<Mutex<Vec<Value>>>,
+    webhook: Webhook,
 }
 
 impl Alertmanager {
+    /// It sends each alert at once, and by itself.
     pub fn start() -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let url = format!("http://{}/", listener.local_addr().unwrap());
-        let delivered = Arc::<Mutex<Vec<Value>>>::default();
-        let shared = delivered.clone();
-        std::thread::spawn(move || {
-            // Alertmanager repeats a delivery that fails.
-            for message in listener
-                .incoming()
-                .filter_map(|stream| receive(&stream.ok()?))
-            {
-                shared
-                    .lock()
-                    .unwrap()
-                    .extend_from_slice(message["alerts"].as_array().unwrap());
-            }
-        });
+        let webhook = Webhook::start();
         let configuration = json!({
             "route": {"receiver": "webhook", "group_by": ["..."], "group_wait": "0s", "group_interval": "1s"},
-            "receivers": [{"name": "webhook", "webhook_configs": [{"url": url}]}],
+            "receivers": [{"name": "webhook", "webhook_configs": [{"url": webhook.url}]}],
         });
+        Self::with_configuration(&configuration, webhook)
+    }
+
+    pub fn with_configuration(configuration: &Value, webhook: Webhook) -> Self {
         let mut command = Command::new("prometheus-alertmanager");
         command.args(["--storage.path=data", "--cluster.listen-address="]);
         Self {
-            server: Server::start(&mut command, &configuration),
-            delivered,
+            server: Server::start(&mut command, configuration),
+            webhook,
         }
     }
 
@@ -49,9 +39,42 @@ impl Alertmanager {
         &self.server.address
     }
 
+    /// What has reached the webhook, each with its `receiver` and its `alerts`.
+    pub fn messages(&self) -> Vec<Value> {
+        self.webhook.messages.lock().unwrap().clone()
+    }
+
     /// The alerts that have reached the webhook.
     pub fn delivered(&self) -> Vec<Value> {
-        self.delivered.lock().unwrap().clone()
+        let messages = self.messages();
+        let alerts = messages
+            .iter()
+            .flat_map(|message| items(&message["alerts"]));
+        alerts.cloned().collect()
+    }
+}
+
+pub struct Webhook {
+    pub url: String,
+    messages: Arc<Mutex<Vec<Value>>>,
+}
+
+impl Webhook {
+    pub fn start() -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let url = format!("http://{}/", listener.local_addr().unwrap());
+        let messages = Arc::<Mutex<Vec<Value>>>::default();
+        let shared = messages.clone();
+        std::thread::spawn(move || {
+            // Alertmanager repeats a delivery that fails.
+            for message in listener
+                .incoming()
+                .filter_map(|stream| receive(&stream.ok()?))
+            {
+                shared.lock().unwrap().push(message);
+            }
+        });
+        Self { url, messages }
     }
 }
 

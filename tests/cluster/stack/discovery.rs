@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 use tempfile::NamedTempFile;
 
 use super::release::{INTERVAL, Release, scrape_token, secret_text};
-use crate::harness::directory;
 use crate::harness::spec::{grant, with};
+use crate::harness::{Namespace, directory};
 use crate::support::{read, temporary_file};
 
 const TOKEN_IN_A_POD: &str = "/var/run/secrets/kubernetes.io/serviceaccount/token";
@@ -20,7 +20,13 @@ pub struct Discovery {
 
 impl Discovery {
     pub fn follow(release: &Release) -> Self {
-        let home = &release.home;
+        Self {
+            is_namespaced: release.is_namespaced(),
+            ..Self::within(&release.home)
+        }
+    }
+
+    pub fn within(home: &Namespace) -> Self {
         let named = |kind| json!({"kind": kind, "metadata": {"name": "prometheus"}});
         let account = with(named("ServiceAccount"), json!({"apiVersion": "v1"}));
         let subjects =
@@ -45,7 +51,7 @@ impl Discovery {
         Self {
             namespace: home.name.clone(),
             token: temporary_file(&home.kubectl(&["create", "token", "prometheus"])),
-            is_namespaced: release.is_namespaced(),
+            is_namespaced: false,
         }
     }
 
@@ -79,7 +85,10 @@ impl Discovery {
             "--set=serviceMonitor.enabled=true",
             "--show-only=templates/servicemonitor.yaml",
         ]);
-        let monitor: Value = serde_saphyr::from_str(&monitor).unwrap();
+        self.job_of_monitor(&serde_saphyr::from_str(&monitor).unwrap())
+    }
+
+    pub fn job_of_monitor(&self, monitor: &Value) -> Value {
         let endpoint = &monitor["spec"]["endpoints"][0];
         let mut job = json!({
             "job_name": "serviceMonitor",

@@ -1,13 +1,10 @@
-//! Each way to install gives a ready exporter that has the rights it needs and no more.
-
-use std::path::Path;
+//! The chart gives a ready exporter that has the rights it needs and no more.
 
 use serde_json::{Value, json};
 
-use super::release::{NAME, REGISTRY, Release, pod_reaches, ready_pod_in};
+use super::release::{NAME, REGISTRY, Release, pod_reaches};
 use crate::harness::spec::{container, job};
-use crate::harness::{Namespace, kubectl, publish_exporter_image, try_kubectl};
-use crate::support::project;
+use crate::harness::{Namespace, try_kubectl};
 
 /// Makes a container exit in `namespace`, and waits until the exporter's pod has counted that.
 #[track_caller]
@@ -92,38 +89,4 @@ fn an_upgrade_mends_an_install_with_the_wrong_image() {
     });
     release.helm(&["upgrade", &format!("--set=image.repository={NAME}")]);
     release.ready();
-}
-
-/// Deletes what a kustomization made when dropped.
-struct Applied<'a>(&'a str);
-
-impl Drop for Applied<'_> {
-    fn drop(&mut self) {
-        let _ = try_kubectl(&["delete", "--wait=false", "-k", self.0]);
-    }
-}
-
-/// Copies the base and names the image in it, as the manual says to.
-fn copy_manifests(folder: &Path) {
-    for entry in std::fs::read_dir(project("deploy/manifests/base"))
-        .unwrap()
-        .map(Result::unwrap)
-    {
-        let text = std::fs::read_to_string(entry.path()).unwrap();
-        let text = text.replace("newName: ", &format!("newName: {REGISTRY}/"));
-        std::fs::write(folder.join(entry.file_name()), text).unwrap();
-    }
-}
-
-#[test]
-fn the_plain_manifests_give_a_working_exporter() {
-    publish_exporter_image();
-    let folder = tempfile::tempdir().unwrap();
-    copy_manifests(folder.path());
-    // An earlier run's namespace may still be going.
-    kubectl(&["wait", "--for=delete", "namespace", NAME, "--timeout=180s"]);
-    let applied = Applied(folder.path().to_str().unwrap());
-    kubectl(&["apply", "-k", applied.0]);
-
-    assert_counts_an_exit(&ready_pod_in(NAME), &Namespace::create("anywhere"));
 }

@@ -1,11 +1,11 @@
 //! From install to page: the chart's pods, scraped by Prometheus, alerting through Alertmanager.
 
 // The parts of the stack.
-mod alertmanager;
+pub mod alertmanager;
 mod dashboards;
-mod discovery;
-mod prometheus;
-mod release;
+pub mod discovery;
+pub mod prometheus;
+pub mod release;
 mod volumes;
 
 // The tests.
@@ -13,7 +13,6 @@ mod alerting;
 mod closed;
 mod from_release;
 mod handover;
-mod image;
 mod install;
 mod lost_node;
 mod panels;
