@@ -25,6 +25,12 @@ fn a_wrong_address_says_what_is_wrong_and_leads_on() {
             "Latest",
         ),
         (
+            "?section=pods&cursor=abc-200",
+            "The rows of this page are gone",
+            "Go to the first",
+            "web-0",
+        ),
+        (
             "?namespace=shop,bnak",
             "No pod fits namespace “bnak”",
             "bank",

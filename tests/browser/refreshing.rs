@@ -133,3 +133,25 @@ fn the_next_page_of_transitions_goes_on_where_the_last_ended() {
     browser.follow(".pager", "next");
     assert_eq!(rows(), expected);
 }
+
+#[test]
+fn the_next_page_of_problems_goes_on_where_the_last_ended_though_worse_ones_have_come() {
+    let api = ApiServer::start();
+    for number in 100..350 {
+        crash(&api, &member(&format!("app{number}"), 0), 1);
+    }
+    let exporter = watching(&api);
+    let browser = Browser::at(&exporter);
+    browser.open("?section=problems&refresh=off");
+    let first = browser.texts("td.pod");
+    crash(&api, &member("worst", 0), 5);
+    exporter.reaches("container_exits_total 5");
+
+    browser.follow(".pager", "next");
+    browser.assert_says(".pager", "Rows 201 to 251 of 251");
+    let second = browser.texts("td.pod");
+    assert!(second.iter().all(|pod| !first.contains(pod)), "{second:?}");
+    assert_eq!(second[50], "worst-0");
+    browser.follow(".pager", "previous");
+    assert_eq!(browser.texts("td.pod")[0], "worst-0");
+}

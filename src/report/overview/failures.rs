@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
 
 use serde::Serialize;
 use serde_with::skip_serializing_none;
@@ -109,6 +110,12 @@ impl<'a> Failure<'a> {
             last_seen: last.time,
             mishap: last.mishap,
         })
+    }
+
+    /// What tells it from every other row, however often it happens again.
+    pub fn identity(&self) -> impl Hash {
+        let workload = [self.namespace, self.workload_type, self.workload];
+        (workload, self.container, self.image, self.mishap)
     }
 
     /// Its cause, in a few words.

@@ -17,7 +17,7 @@ use serde::{Serialize, Serializer};
 
 pub use failures::Failure;
 pub use nodes::Node;
-pub use pods::Pod;
+pub use pods::{Listed, Pod};
 pub use problem::Problem;
 pub use ranking::Grouping;
 pub use shared::Shared;

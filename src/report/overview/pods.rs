@@ -1,6 +1,7 @@
 //! Lists every selected pod, the healthy ones too.
 
 use std::collections::HashMap;
+use std::hash::Hash;
 
 use serde::Serialize;
 use serde_with::skip_serializing_none;
@@ -63,6 +64,10 @@ impl Situation {
 }
 
 impl<'a> Listed<'a> {
+    pub fn identity(&self) -> impl Hash {
+        (self.pod.namespace(), self.name)
+    }
+
     pub fn describe(&self, now: Time) -> Pod<'a> {
         let record = self.pod.unpack();
         let workload = self.pod.workload();

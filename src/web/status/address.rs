@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde::de::value::{Error, StrDeserializer};
 
 use super::filter::Filter;
+use super::paging::Cursor;
 use crate::lifecycle::SharedKind;
 use crate::report::Selection;
 
@@ -86,6 +87,8 @@ pub struct Address {
     pub page: NonZeroUsize,
     /// Only the transitions older than this position. New ones would push a page number along.
     pub before: Option<u64>,
+    /// Where the page of any other table begins.
+    pub cursor: Option<Cursor>,
     pub blame: Option<Blame>,
     pub is_paused: bool,
     /// Keys that are nothing like ours. Proxies add their own, so these are no error.
@@ -106,6 +109,7 @@ impl Address {
             section: None,
             page: NonZeroUsize::MIN,
             before: None,
+            cursor: None,
             blame: None,
             is_paused: false,
             ignored_keys: Vec::new(),
@@ -157,6 +161,10 @@ impl Address {
                 let advice = "before must be the number from the link to older transitions";
                 self.before = Some(value.parse().map_err(|_| advice)?);
             }
+            "cursor" => {
+                let advice = "cursor must be the one from the link to the next page";
+                self.cursor = Some(Cursor::parse(value).ok_or(advice)?);
+            }
             "shared_cause" => {
                 let advice = "shared_cause must be node, registry, capacity, sandbox, mount, \
                     admission, widespread or none";
@@ -181,6 +189,8 @@ impl Address {
             Some("page needs a section, such as section=problems")
         } else if self.before.is_some() && (has_page || !self.is_only(Section::Transitions)) {
             Some("before needs section=transitions, and no page")
+        } else if self.cursor.is_some() && (has_page || self.ranked_section().is_none()) {
+            Some("cursor needs a section other than transitions, and no page")
         } else if self.blame.is_some() && !self.is_only(Section::Problems) {
             Some("shared_cause narrows only section=problems")
         } else {
@@ -205,6 +215,9 @@ impl Address {
         }
         if let Some(position) = self.before {
             query.append_pair("before", &position.to_string());
+        }
+        if let Some(cursor) = self.cursor {
+            query.append_pair("cursor", &cursor.to_string());
         }
         if self.is_paused {
             query.append_pair("refresh", "off");
@@ -248,11 +261,28 @@ impl Address {
         }
     }
 
+    /// With `None`, the first page.
+    pub fn at_cursor(&self, cursor: Option<Cursor>) -> Self {
+        Self {
+            cursor,
+            ..self.at_page(1)
+        }
+    }
+
+    pub fn is_first_page(&self) -> bool {
+        self.page == NonZeroUsize::MIN && self.before.is_none() && self.cursor.is_none()
+    }
+
+    /// The one section to show, if its rows can change places.
+    pub fn ranked_section(&self) -> Option<Section> {
+        self.section.filter(|it| *it != Section::Transitions)
+    }
+
     pub fn is_only(&self, section: Section) -> bool {
         self.section == Some(section)
     }
 
-    /// Which of a section's rows this page holds.
+    /// Which of a section's rows this page holds, by its number alone.
     pub fn window(&self, section: Section, total: usize) -> Range<usize> {
         let most = match self.section {
             None => section.rows_beside_others(),
@@ -261,10 +291,6 @@ impl Address {
         };
         let start = (self.page.get() - 1).saturating_mul(ROWS_ALONE).min(total);
         start..total.min(start + most)
-    }
-
-    pub fn rows<'a, T>(&self, section: Section, all: &'a [T]) -> &'a [T] {
-        &all[self.window(section, all.len())]
     }
 }
 

@@ -25,10 +25,10 @@ struct Document<'a> {
     /// The query of the section's next page.
     next: Option<String>,
     shared_causes: &'a [Shared<'a>],
-    problems: &'a [&'a Problem<'a>],
+    problems: Vec<&'a &'a Problem<'a>>,
     pod_list: Option<Vec<Pod<'a>>>,
-    failures: &'a [Failure<'a>],
-    nodes: &'a [Node<'a>],
+    failures: Vec<&'a Failure<'a>>,
+    nodes: Vec<&'a Node<'a>>,
     transitions: Vec<Entry<'a>>,
     transitions_complete_after: Option<String>,
     watches: &'a [Watch],
@@ -64,10 +64,10 @@ pub fn write(view: &View, out: &mut dyn io::Write) -> io::Result<()> {
         },
         next: view.next_page().map(|next| next.link()),
         shared_causes: &overview.shared_causes,
-        problems: address.rows(Section::Problems, &problems),
+        problems: view.rows(Section::Problems, &problems),
         pod_list: view.shows(Section::Pods).then(|| view.pods()),
-        failures: address.rows(Section::Failures, &overview.failures),
-        nodes: address.rows(Section::Nodes, &overview.nodes),
+        failures: view.rows(Section::Failures, &overview.failures),
+        nodes: view.rows(Section::Nodes, &overview.nodes),
         transitions: transitions
             .flat_map(|it| Entry::of(&it.transition))
             .collect(),
@@ -83,5 +83,7 @@ fn warnings(view: &View) -> Vec<String> {
     let unmatched = view.unmatched.iter().map(ToString::to_string);
     let ignored = view.address.ignored_keys.iter();
     let ignored = ignored.map(|key| format!("The key “{key}” was ignored."));
-    blind.chain(unmatched).chain(ignored).collect()
+    let of_paging = view.lost_order().map(String::from);
+    let of_address = unmatched.chain(ignored).chain(of_paging);
+    blind.chain(of_address).collect()
 }

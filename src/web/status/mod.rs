@@ -9,6 +9,7 @@ mod headline;
 mod history;
 mod json;
 pub(super) mod page;
+mod paging;
 mod timeline;
 mod unmatched;
 mod view;
@@ -23,6 +24,7 @@ use crate::metrics::Health;
 use crate::report::Entry;
 use crate::report::overview::{Grouping, Situation, Tally};
 use history::{History, Past};
+use paging::Orders;
 use view::View;
 use watch::Watch;
 
@@ -33,6 +35,7 @@ pub struct Board {
     started: Time,
     failures: Tally,
     history: History,
+    orders: Orders,
 }
 
 impl Board {
@@ -41,6 +44,7 @@ impl Board {
             started,
             failures: Tally::new(FAILURE_ROWS_KEPT),
             history: History::new(started),
+            orders: Orders::default(),
         }
     }
 
@@ -58,6 +62,7 @@ impl Board {
             watches: Watch::all(health),
             failures: self.failures.with_earlier(situation.last_failures()),
             past: self.history.past(),
+            orders: self.orders.clone(),
             situation,
         }
     }
@@ -69,6 +74,7 @@ pub struct Status {
     situation: Situation,
     failures: Tally,
     past: Past,
+    orders: Orders,
 }
 
 impl Status {

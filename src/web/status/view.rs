@@ -6,11 +6,12 @@ use std::ops::Range;
 use super::Status;
 use super::address::{Address, Blame, ROWS_ALONE, Section};
 use super::history::Kept;
+use super::paging::Page;
 use super::unmatched::{self, Unmatched};
 use super::watch::Watch;
 use crate::lifecycle::diagnosis::Verdict;
-use crate::lifecycle::{Time, Workload};
-use crate::report::overview::{Grouping, Overview, Pod, Problem};
+use crate::lifecycle::{Time, Workload, fingerprint};
+use crate::report::overview::{Grouping, Listed, Overview, Pod, Problem};
 
 pub struct View<'a> {
     pub status: &'a Status,
@@ -27,6 +28,11 @@ pub struct View<'a> {
     pub history_cut: Option<Time>,
     pub blind_watches: Vec<&'a Watch>,
     pub unmatched: Vec<Unmatched<'a>>,
+    /// Empty unless the page shows them.
+    listed_pods: Vec<Listed<'a>>,
+    /// For a ranked section that is shown alone.
+    page: Option<Page>,
+    grouping: Grouping,
 }
 
 impl<'a> View<'a> {
@@ -53,7 +59,7 @@ impl<'a> View<'a> {
         let lost_nodes = situation.diagnosis().lost_nodes.iter();
         let lost_nodes = lost_nodes.map(|(node, seconds)| (node.as_str(), *seconds));
         let watches = status.watches.iter();
-        Self {
+        let mut view = Self {
             overview: Overview::new(situation, &status.failures, selection, grouping),
             ready_pods,
             sole_workload: workloads.iter().next().copied().filter(|_| is_sole),
@@ -64,6 +70,34 @@ impl<'a> View<'a> {
             transitions,
             status,
             address,
+            listed_pods: Vec::new(),
+            page: None,
+            grouping,
+        };
+        if view.shows(Section::Pods) {
+            view.listed_pods = situation.list_pods(&view.address.selection);
+        }
+        let ranking = view.address.ranked_section().map(|it| view.ranking(it));
+        view.page = ranking.map(|ranking| status.orders.page(&view.address, ranking));
+        view
+    }
+
+    /// A fingerprint for each row of a section, which stays the same when the row moves.
+    fn ranking(&self, section: Section) -> Vec<u64> {
+        fn each<T>(rows: &[T], identity: impl Fn(&T) -> u64) -> Vec<u64> {
+            rows.iter().map(identity).collect()
+        }
+        let overview = &self.overview;
+        match section {
+            Section::Problems => each(&self.problems(self.address.blame), |it| {
+                let pod = it.pod.filter(|_| self.grouping == Grouping::EachPod);
+                fingerprint((it.workload_key(), it.reason, pod))
+            }),
+            Section::Pods => each(&self.listed_pods, |it| fingerprint(it.identity())),
+            Section::Failures => each(&overview.failures, |it| fingerprint(it.identity())),
+            Section::Nodes => each(&overview.nodes, |it| fingerprint(it.node)),
+            Section::Transitions => each(&self.transitions, |it| it.position),
+            Section::Watches => each(&self.status.watches, |it| fingerprint(it.identity())),
         }
     }
 
@@ -101,11 +135,7 @@ impl<'a> View<'a> {
 
     /// Those of this page.
     pub fn pods(&self) -> Vec<Pod<'a>> {
-        if !self.shows(Section::Pods) {
-            return Vec::new();
-        }
-        let all = self.status.situation.list_pods(&self.address.selection);
-        let shown = all[self.window(Section::Pods)].iter();
+        let shown = self.rows(Section::Pods, &self.listed_pods).into_iter();
         shown.map(|pod| pod.describe(self.now())).collect()
     }
 
@@ -121,37 +151,59 @@ impl<'a> View<'a> {
         }
     }
 
-    /// Which of a section's rows this page holds.
+    /// How many of a section's rows come before this page's, and before the next page's.
     pub fn window(&self, section: Section) -> Range<usize> {
         let total = self.total(section);
-        match self.address.before {
-            Some(before) if section == Section::Transitions => {
+        match (self.page_of(section), self.address.before) {
+            (Some(page), _) => page.rows_before..page.rows_before + page.rows.len(),
+            (None, Some(before)) if section == Section::Transitions => {
                 let start = self.transitions.partition_point(|it| it.position >= before);
                 start..total.min(start + ROWS_ALONE)
             }
-            _ => self.address.window(section, total),
+            (None, _) => self.address.window(section, total),
         }
     }
 
+    /// Those of this page, out of all the rows of a section in their ranking.
+    pub fn rows<'t, T>(&self, section: Section, all: &'t [T]) -> Vec<&'t T> {
+        match self.page_of(section) {
+            Some(page) => page.rows.iter().map(|index| &all[*index]).collect(),
+            None => all[self.address.window(section, all.len())]
+                .iter()
+                .collect(),
+        }
+    }
+
+    fn page_of(&self, section: Section) -> Option<&Page> {
+        self.page.as_ref().filter(|_| self.address.is_only(section))
+    }
+
+    pub fn previous_page(&self) -> Option<Address> {
+        let page = self.page.as_ref().filter(|page| page.rows_before > 0)?;
+        Some(self.address.at_cursor(page.previous))
+    }
+
     pub fn next_page(&self) -> Option<Address> {
+        if let Some(page) = &self.page {
+            return page.next.map(|next| self.address.at_cursor(Some(next)));
+        }
         let section = self.address.section?;
         let end = self.window(section).end;
-        if end == self.total(section) {
-            return None;
-        }
-        Some(match section {
-            Section::Transitions => Address {
-                before: Some(self.transitions[end - 1].position),
-                ..self.address.only(section)
-            },
-            _ => self.address.at_page(self.address.page.get() + 1),
+        (end < self.total(section)).then(|| Address {
+            before: Some(self.transitions[end - 1].position),
+            ..self.address.only(section)
         })
     }
 
     pub fn is_past_the_end(&self) -> bool {
-        let address = &self.address;
-        let is_first = address.page.get() == 1 && address.before.is_none();
         let is_empty = |section| self.window(section).is_empty();
-        !is_first && address.section.is_some_and(is_empty)
+        !self.address.is_first_page() && self.address.section.is_some_and(is_empty)
+    }
+
+    /// A sentence, if this page does not surely go on where the one before it ended.
+    pub fn lost_order(&self) -> Option<&'static str> {
+        let sentence =
+            "The order of the earlier pages is forgotten, so rows may repeat or be missing.";
+        self.page.as_ref()?.has_lost_its_order.then_some(sentence)
     }
 }

@@ -1,5 +1,7 @@
 //! Each watch, and whether the page can do without it.
 
+use std::hash::Hash;
+
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 
@@ -40,6 +42,10 @@ impl Watch {
         }
         watches.sort_by_key(|watch| (watch.up, watch.refused));
         watches
+    }
+
+    pub fn identity(&self) -> impl Hash {
+        (self.resource, &self.namespace)
     }
 
     pub fn covers(&self, namespace: &str) -> bool {

@@ -62,6 +62,52 @@ fn a_crash_loop_leads_any_number_of_older_pods_and_every_row_can_be_reached() {
 }
 
 #[test]
+fn next_gives_each_row_once_while_the_ranking_changes() {
+    let tables = [
+        ("problems", "problems", "workload"),
+        ("pods", "pod_list", "workload"),
+        ("failures", "failures", "workload"),
+        ("nodes", "nodes", "node"),
+    ];
+    let pod = |name: &str| {
+        let member = Pod::new(&format!("{name}-0")).owned_by("StatefulSet", name);
+        member.set("spec.nodeName", name)
+    };
+    let names: Vec<_> = (100..350).map(|number| format!("app{number}")).collect();
+    let api = ApiServer::start();
+    let exporter = api.exporter(&[]);
+    names
+        .iter()
+        .for_each(|name| api.put(pod(name).exited(0, 3)));
+    exporter.reaches("container_exits_total 250");
+    let first_pages = tables.map(|(section, ..)| ask(&exporter, &format!("section={section}")));
+
+    // The last row and a new one go to the top.
+    for run in 0..3 {
+        api.put(pod("app349").exited(run + 1, 3));
+        api.put(pod("aaa").exited(run, 3));
+    }
+    exporter.reaches("container_exits_total 256");
+    for ((section, list, name), first) in tables.into_iter().zip(first_pages) {
+        let second = ask(&exporter, &first["next"].as_str().unwrap()[1..]);
+        assert_eq!(
+            (&second["next"], &second["warnings"]),
+            (&Value::Null, &json!([]))
+        );
+        let mut seen = [&first, &second]
+            .map(|page| rows(&page[list], &[name]))
+            .concat();
+        assert_eq!(seen.pop().unwrap(), "aaa", "{section}");
+        seen.sort();
+        assert_eq!(seen, names, "{section}");
+    }
+
+    let forgotten = ask(&exporter, "section=pods&cursor=abc-200");
+    assert_eq!(rows(&forgotten["pod_list"], &["pod"]).len(), 51);
+    assert!(forgotten["warnings"].to_string().contains("may repeat"));
+}
+
+#[test]
 fn a_senseless_address_is_refused_with_what_to_write() {
     let api = ApiServer::start();
     let exporter = api.exporter(&[]);
@@ -72,6 +118,8 @@ fn a_senseless_address_is_refused_with_what_to_write() {
         ("/status.json?Namespaces=shop", "did you mean namespace?"),
         ("/status.json?shared_cause=nod", "must be node, registry"),
         ("/?section=pods&before=5", "needs section=transitions"),
+        ("/?section=pods&cursor=5", "from the link to the next page"),
+        ("/?cursor=a-5", "cursor needs a section"),
         (&format!("/?pod={}", "a,".repeat(5_000)), "use fewer names"),
     ] {
         let reply = exporter.get(target, &[]);

@@ -12,7 +12,11 @@ pub fn all(view: &View) -> Markup {
     html! {
         (blindness(view))
         @for name in &view.unmatched { (unmatched(&view.address, name)) }
-        @if view.is_past_the_end() { (past_the_end(view)) }
+        @if view.is_past_the_end() {
+            (past_the_end(view))
+        } @else if let Some(sentence) = view.lost_order() {
+            p.notice { (sentence) " " a href=(view.address.at_page(1).link()) { "Go to the first" } }
+        }
         @if !ignored.is_empty() {
             p.notice {
                 "The address has “" (ignored.join("”, “")) "”, which narrows nothing. "
@@ -74,6 +78,9 @@ fn past_the_end(view: &View) -> Markup {
             @if address.before.is_some() {
                 "No older transitions are kept. "
                 a href=(address.at_page(1).link()) { "Go to the newest" }
+            } @else if address.cursor.is_some() {
+                "The rows of this page are gone. "
+                a href=(address.at_page(1).link()) { "Go to the first" }
             } @else {
                 "There is no page " (address.page.get()) ": this table has " (counted(pages, "page")) ". "
                 a href=(address.at_page(pages).link()) { "Go to the last" }

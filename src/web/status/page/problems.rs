@@ -37,7 +37,7 @@ pub fn wrong_now(view: &View) -> Markup {
 fn in_one_list(view: &View) -> Markup {
     let address = &view.address;
     let problems = view.problems(address.blame);
-    let rows = address.rows(Section::Problems, &problems).iter();
+    let rows = view.rows(Section::Problems, &problems).into_iter();
     let rows = rows.map(|problem| row(view, problem));
     let if_empty = match address.blame {
         Some(_) => "No problem has this cause now.",
@@ -67,7 +67,7 @@ fn by_cause(view: &View) -> Markup {
     if kinds.is_empty() && own.is_empty() {
         return emptiness(view, NO_PROBLEM);
     }
-    let shown = view.address.rows(Section::Problems, &own);
+    let shown = view.rows(Section::Problems, &own);
     let all_own = match kinds.len() {
         0 => view.address.only(Section::Problems),
         _ => view.address.blaming(Blame::Own),
@@ -78,7 +78,7 @@ fn by_cause(view: &View) -> Markup {
             @if !kinds.is_empty() && !own.is_empty() {
                 tr #own-heading .heading { th colspan=(COLUMNS.len()) { "With no shared cause" } }
             }
-            @for problem in shown { (row(view, problem)) }
+            @for problem in &shown { (row(view, problem)) }
         }
     };
     html! {

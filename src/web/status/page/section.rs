@@ -74,10 +74,9 @@ fn pager(view: &View, section: Section) -> Markup {
                     a href=(address.only(section).link()) { "show all" }
                 } @else {
                     "Rows " (shown.start + 1) " to " (shown.end) " of " (total)
-                    @if address.before.is_some() {
+                    @if section == Section::Transitions && shown.start > 0 {
                         " · " a href=(address.at_page(1).link()) { "newest" }
-                    } @else if shown.start > 0 {
-                        @let previous = address.at_page(address.page.get() - 1);
+                    } @else if let Some(previous) = view.previous_page() {
                         " · " a href=(previous.link()) rel="prev" { "previous" }
                     }
                     @if let Some(next) = view.next_page() {

@@ -54,14 +54,7 @@ pub fn failures(view: &View) -> Markup {
     let row = |failure: &Failure| {
         let key = [failure.namespace, failure.workload_type, failure.workload];
         let what = failure.what();
-        let identity = (
-            key,
-            failure.container,
-            failure.image,
-            &what,
-            failure.exit_code,
-        );
-        html! { tr id=(row_id("failure", identity)) {
+        html! { tr id=(row_id("failure", failure.identity())) {
             td.count { (failure.count) }
             td.cause { b { (what) } @if let Some(code) = failure.exit_code { ", code " (code) } }
             (cells::workload(view, key))
@@ -80,12 +73,10 @@ pub fn failures(view: &View) -> Markup {
     let tally = &view.status.failures;
     let is_by_pod = !selection.pods.is_empty() || !selection.searches.is_empty();
     section(view, Section::Failures, || {
-        let rows = view
-            .address
-            .rows(Section::Failures, &view.overview.failures);
+        let rows = view.rows(Section::Failures, &view.overview.failures);
         let if_empty = "No failure is counted.";
         html! {
-            (paged(view, Section::Failures, &columns, if_empty, rows.iter().map(row)))
+            (paged(view, Section::Failures, &columns, if_empty, rows.into_iter().map(row)))
             @if tally.forgotten > 0 {
                 p.cut { "The counts may be too low: " (tally.forgotten) " older failures in the cluster had to make room." }
             } @else if tally.has_merged_pods && is_by_pod {
@@ -111,14 +102,14 @@ pub fn nodes(view: &View) -> Markup {
         } }
     };
     section(view, Section::Nodes, || {
-        let rows = view.address.rows(Section::Nodes, &view.overview.nodes);
+        let rows = view.rows(Section::Nodes, &view.overview.nodes);
         let if_empty = "No problem or failure is on a node.";
         paged(
             view,
             Section::Nodes,
             &columns,
             if_empty,
-            rows.iter().map(row),
+            rows.into_iter().map(row),
         )
     })
 }
@@ -181,7 +172,7 @@ pub fn watches(view: &View) -> Markup {
         ("Errors", "short"),
     ];
     let row = |watch: &Watch| {
-        html! { tr id=(row_id("watch", (watch.resource, &watch.namespace))) {
+        html! { tr id=(row_id("watch", watch.identity())) {
             td.kind { b { (watch.resource.as_str()) } }
             td.kind { (watch.namespace.as_deref().unwrap_or("all")) }
             @match &watch.reason {
@@ -194,14 +185,14 @@ pub fn watches(view: &View) -> Markup {
         } }
     };
     section(view, Section::Watches, || {
-        let rows = view.address.rows(Section::Watches, &view.status.watches);
+        let rows = view.rows(Section::Watches, &view.status.watches);
         let if_empty = "Nothing is watched.";
         paged(
             view,
             Section::Watches,
             &columns,
             if_empty,
-            rows.iter().map(row),
+            rows.into_iter().map(row),
         )
     })
 }
