@@ -221,7 +221,7 @@ impl Server {
             if let Some(exit_events) = &self.exit_events {
                 exit_events.record(&transition);
             }
-            self.board.record(transition);
+            self.board.record(transition, &self.engine.tracker);
         }
         Ok(())
     }

@@ -85,6 +85,18 @@ impl Tracker {
         self.rollout_among(workload, &pods, now)
     }
 
+    /// The revisions that are known of a workload, with the newest last and no pods counted.
+    pub fn revisions_of(&self, workload: &Workload) -> Vec<Revision> {
+        let Some(lineage) = self.workloads.revisions.of(workload) else {
+            return Vec::new();
+        };
+        let known = lineage.revisions.iter();
+        let mut revisions: Vec<_> = known.map(|known| count(lineage, known, &[])).collect();
+        let newest = lineage.newest().map(|newest| &newest.hash);
+        revisions.sort_by_key(|revision| Some(&revision.hash) == newest);
+        revisions
+    }
+
     fn rollout_among(
         &self,
         workload: &Workload,

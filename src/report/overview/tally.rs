@@ -98,6 +98,11 @@ impl Tally {
         selected.map(|(_, row)| row)
     }
 
+    /// Each as often as it has a row.
+    pub fn workloads(&self) -> impl Iterator<Item = &Arc<Workload>> {
+        self.rows.keys().map(|key| &key.workload)
+    }
+
     pub fn record(&mut self, transition: &Transition) {
         let Some((mishap, count)) = mishap_of(&transition.change) else {
             return;

@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
-use crate::lifecycle::{Change, Time, Transition, Workload};
+use super::rollouts::Rollouts;
+use crate::lifecycle::{Change, Revision, Time, Transition, Workload};
 use crate::report::Entry;
 
 /// A workload keeps this many of its latest transitions, and as many earlier failures.
@@ -32,6 +33,7 @@ impl Kept {
 struct Log {
     latest: VecDeque<Kept>,
     earlier_failures: VecDeque<Kept>,
+    rollouts: Rollouts,
     /// The time of the latest transition that was dropped.
     cut: Option<Time>,
 }
@@ -85,6 +87,7 @@ pub struct History {
 /// A copy of all that is kept.
 pub struct Past {
     pub newest_first: Vec<Kept>,
+    pub rollouts: HashMap<Arc<Workload>, Rollouts>,
     cuts: HashMap<Arc<Workload>, Time>,
     cut_for_all: Option<Time>,
 }
@@ -107,10 +110,12 @@ impl History {
         }
     }
 
-    pub fn push(&mut self, transition: Transition) {
+    /// `revisions` are those that its workload has now.
+    pub fn push(&mut self, transition: Transition, revisions: Vec<Revision>) {
         self.position += 1;
         let workload = transition.pod.workload.clone();
         let log = self.by_workload.entry(workload).or_default();
+        log.rollouts.update(revisions);
         self.kept -= log.len();
         log.push(Kept {
             position: self.position,
@@ -137,12 +142,14 @@ impl History {
     pub fn past(&self) -> Past {
         let mut past = Past {
             newest_first: Vec::with_capacity(self.kept),
+            rollouts: HashMap::new(),
             cuts: HashMap::new(),
             cut_for_all: self.cut,
         };
         for (workload, log) in &self.by_workload {
             let kept = log.earlier_failures.iter().chain(&log.latest);
             past.newest_first.extend(kept.cloned());
+            past.rollouts.insert(workload.clone(), log.rollouts.clone());
             past.cuts.extend(log.cut.map(|cut| (workload.clone(), cut)));
         }
         past.newest_first
@@ -164,7 +171,7 @@ mod tests {
         }
         let mut history = History::new(Time::MIN);
         for transition in story.transitions {
-            history.push(transition);
+            history.push(transition, Vec::new());
         }
         history.past()
     }

@@ -10,6 +10,7 @@ mod history;
 mod json;
 pub(super) mod page;
 mod paging;
+mod rollouts;
 mod timeline;
 mod unmatched;
 mod view;
@@ -48,20 +49,34 @@ impl Board {
         }
     }
 
-    pub fn record(&mut self, transition: Transition) {
+    pub fn record(&mut self, transition: Transition, tracker: &Tracker) {
         self.failures.record(&transition);
         if Entry::exists_for(&transition) {
-            self.history.push(transition);
+            let revisions = tracker.revisions_of(&transition.pod.workload);
+            self.history.push(transition, revisions);
         }
     }
 
     pub fn status(&self, tracker: &mut Tracker, health: &Health, now: Time) -> Status {
         let situation = Situation::of(tracker, now);
+        let failures = self.failures.with_earlier(situation.last_failures());
+
+        // A failure can be older than the history, and a rollout can begin without a transition.
+        let mut past = self.history.past();
+        let rollouts = situation.diagnosis().rollouts.iter();
+        let with_rollouts = rollouts.map(|rollout| &rollout.subject.workload);
+        for workload in failures.workloads().chain(with_rollouts) {
+            past.rollouts.entry(workload.clone()).or_default();
+        }
+        for (workload, rollouts) in &mut past.rollouts {
+            rollouts.update(tracker.revisions_of(workload));
+        }
+
         Status {
             started: self.started,
             watches: Watch::all(health),
-            failures: self.failures.with_earlier(situation.last_failures()),
-            past: self.history.past(),
+            failures,
+            past,
             orders: self.orders.clone(),
             situation,
         }
@@ -89,3 +104,6 @@ impl Status {
         json::write(&View::new(self, address, grouping), out)
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,9 +1,11 @@
 //! Puts one workload's rollouts and failures in the order in which they happened.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 
 use super::view::View;
-use crate::lifecycle::{Revision, Time, Workload};
+use super::watch::Watch;
+use crate::lifecycle::{Resource, Revision, Rollout, Text, Time, Workload};
 use crate::report::Entry;
 use crate::report::overview::Failure;
 
@@ -13,6 +15,8 @@ pub enum Moment<'a> {
     /// A revision's rollout began.
     Rollout {
         revision: &'a Revision,
+        /// `None` while pods are not watched.
+        pods: Option<Pods>,
         is_newest: bool,
         has_brought_trouble: bool,
     },
@@ -26,24 +30,61 @@ pub enum Moment<'a> {
     LeftOut(usize),
 }
 
+#[derive(Default)]
+pub struct Pods {
+    pub ready: usize,
+    /// Without those that have finished or are being deleted.
+    pub unready: usize,
+}
+
 /// The newest first.
 pub fn timeline<'a>(view: &'a View, workload: &Workload) -> Vec<(Time, Moment<'a>)> {
     let mut moments = failures(view);
-    let diagnosis = view.status.situation.diagnosis();
-    let mut rollouts = diagnosis.rollouts.iter();
-    if let Some(rollout) = rollouts.find(|it| *it.subject.workload == *workload) {
-        for revision in [&rollout.newest].into_iter().chain(&rollout.older) {
-            let is_newest = revision.hash == rollout.newest.hash;
-            let moment = Moment::Rollout {
-                revision,
-                is_newest,
-                has_brought_trouble: is_newest && diagnosis.has_brought_trouble(rollout),
-            };
-            moments.push((revision.start, moment));
-        }
-    }
+    moments.extend(rollouts(view, workload));
     moments.sort_by_key(|(time, _)| Reverse(*time));
     moments
+}
+
+fn rollouts<'a>(view: &'a View, workload: &Workload) -> Vec<(Time, Moment<'a>)> {
+    let diagnosis = view.status.situation.diagnosis();
+    let mut underway = diagnosis.rollouts.iter();
+    let underway = underway.find(|rollout| *rollout.subject.workload == *workload);
+    let mut pods = pods_by_revision(view, workload);
+    let remembered = view.status.past.rollouts.get(workload).into_iter();
+    let newest_first = remembered.flat_map(|rollouts| rollouts.all().iter().rev());
+    let mut moments = Vec::new();
+    for revision in newest_first {
+        let is_newest = moments.is_empty();
+        let is_blamed = |rollout: &Rollout| {
+            rollout.newest.hash == revision.hash && diagnosis.has_brought_trouble(rollout)
+        };
+        let moment = Moment::Rollout {
+            revision,
+            // After a rollback, the pods belong to the later of a revision's rollouts.
+            pods: (pods.as_mut()).map(|pods| pods.remove(&revision.hash).unwrap_or_default()),
+            is_newest,
+            has_brought_trouble: is_newest && underway.is_some_and(is_blamed),
+        };
+        moments.push((revision.start, moment));
+    }
+    moments
+}
+
+fn pods_by_revision<'a>(view: &'a View, workload: &Workload) -> Option<HashMap<&'a Text, Pods>> {
+    let hides_them = |it: &&Watch| it.resource == Resource::Pods && it.covers(&workload.namespace);
+    if view.blind_watches.iter().any(hides_them) {
+        return None;
+    }
+    let mut counts = HashMap::<_, Pods>::new();
+    let all = view.status.situation.pods().iter();
+    for pod in all.filter(|pod| **pod.workload() == *workload) {
+        if let Some(hash) = pod.revision() {
+            let pods = counts.entry(hash).or_default();
+            pods.ready += usize::from(pod.is_ready());
+            pods.unready += usize::from(!pod.is_calm() && pod.unpack().unready().is_some());
+        }
+    }
+    Some(counts)
 }
 
 fn failures<'a>(view: &'a View) -> Vec<(Time, Moment<'a>)> {

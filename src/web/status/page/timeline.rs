@@ -7,7 +7,7 @@ use super::tables::{details, history_cut};
 use crate::lifecycle::Revision;
 use crate::report::counted;
 use crate::web::status::address::Section;
-use crate::web::status::timeline::{Moment, timeline};
+use crate::web::status::timeline::{Moment, Pods, timeline};
 use crate::web::status::view::View;
 
 pub fn section(view: &View) -> Markup {
@@ -31,7 +31,10 @@ pub fn section(view: &View) -> Markup {
 
 fn class_and_id(moment: &Moment) -> (&'static str, Option<String>) {
     match moment {
-        Moment::Rollout { revision, .. } => ("rollout", Some(row_id("rollout", &revision.hash))),
+        Moment::Rollout { revision, .. } => (
+            "rollout",
+            Some(row_id("rollout", (&revision.hash, revision.start.millis()))),
+        ),
         Moment::Failure { position, .. } => ("failure", Some(row_id("moment", position))),
         Moment::Earlier(_) => ("failure", None),
         Moment::LeftOut(_) => ("left-out", None),
@@ -41,9 +44,9 @@ fn class_and_id(moment: &Moment) -> (&'static str, Option<String>) {
 fn words(view: &View, moment: &Moment) -> Markup {
     html! {
         @match moment {
-            Moment::Rollout { revision, is_newest, has_brought_trouble } => {
+            Moment::Rollout { revision, pods, is_newest, has_brought_trouble } => {
                 b { @if *is_newest { "Latest rollout" } @else { "Earlier rollout" } }
-                " " (revision_as_it_stands(revision))
+                " " (revision_as_it_stands(revision, pods.as_ref()))
                 @if *has_brought_trouble { " " b.bad { "The trouble began with it." } }
             }
             Moment::Failure { entry, .. } => {
@@ -65,12 +68,15 @@ fn words(view: &View, moment: &Moment) -> Markup {
     }
 }
 
-fn revision_as_it_stands(revision: &Revision) -> Markup {
-    let pods = revision.ready_pods + revision.unready_pods;
+fn revision_as_it_stands(revision: &Revision, pods: Option<&Pods>) -> Markup {
     html! {
         span.revision { (revision.hash) } " "
         @if let Some(image) = &revision.image { "image " (with_short_digest(image)) ", " }
-        @if pods == 0 { "no pods" } @else { (revision.ready_pods) " of " (pods) " Ready" }
-        ", " (counted(revision.failures as usize, "failure")) "."
+        @match pods {
+            None => {}
+            Some(Pods { ready: 0, unready: 0 }) => "no pods, ",
+            Some(Pods { ready, unready }) => { (ready) " of " (ready + unready) " Ready, " }
+        }
+        (counted(revision.failures as usize, "failure")) "."
     }
 }
