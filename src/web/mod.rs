@@ -8,6 +8,7 @@ mod answers;
 mod bodies;
 mod config;
 mod connections;
+mod error_pages;
 mod listener;
 mod negotiate;
 mod query;

@@ -16,6 +16,12 @@ pub fn format(headers: &HeaderMap) -> Format {
     }
 }
 
+/// Only a browser names it.
+pub fn accepts_html(headers: &HeaderMap) -> bool {
+    let accept = headers.get(header::ACCEPT).and_then(|it| it.to_str().ok());
+    accept.is_some_and(|types| types.contains("text/html"))
+}
+
 pub fn accepts_gzip(headers: &HeaderMap) -> bool {
     quality(headers, &header::ACCEPT_ENCODING, "gzip") > Some(0.0)
 }

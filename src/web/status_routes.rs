@@ -6,14 +6,14 @@ use axum::Router;
 use axum::extract::State;
 use axum::response::{IntoResponse, Response, Result};
 use axum::routing::get;
-use http::{HeaderMap, StatusCode, Uri, header};
+use http::{HeaderMap, StatusCode, Uri};
 
 use super::answers::{self, Answers};
 use super::bodies::Answer;
+use super::error_pages::{HTML, error_page, way_to_front, with_policy};
+use super::negotiate;
 use super::query::Query;
-use super::status::{Address, Status, page};
-
-const HTML: &str = "text/html; charset=utf-8";
+use super::status::{Address, Status};
 
 pub fn routes(pages: Answers) -> Router {
     Router::new()
@@ -45,13 +45,10 @@ async fn as_json(State(pages): State<Answers>, uri: Uri, headers: HeaderMap) -> 
 /// A browser gets a page, and any other client a line.
 async fn not_found(uri: Uri, headers: HeaderMap) -> Response {
     let advice = "try /, /status.json, /metrics, /livez or /readyz";
-    let accept = headers.get(header::ACCEPT).and_then(|it| it.to_str().ok());
-    if !accept.is_some_and(|types| types.contains("text/html")) {
+    if !negotiate::accepts_html(&headers) {
         return (StatusCode::NOT_FOUND, format!("not found; {advice}\n")).into_response();
     }
-    let depth = uri.path().matches('/').count().saturating_sub(1);
-    let way_back = format!("./{}", "../".repeat(depth));
-    error_page(StatusCode::NOT_FOUND, advice, &way_back)
+    error_page(StatusCode::NOT_FOUND, advice, &way_to_front(&uri))
 }
 
 /// Requests for the same `uri` share an answer, so nothing else may decide what is rendered.
@@ -63,18 +60,4 @@ async fn answer(
 ) -> Result<Answer, StatusCode> {
     let write = move |status: Status, out: &mut dyn io::Write| render(&status, address, out);
     pages.get(uri.to_string(), Query::Status, write).await
-}
-
-fn error_page(status: StatusCode, advice: &str, way_back: &str) -> Response {
-    let page = page::error(
-        status.canonical_reason().unwrap_or("Error"),
-        advice,
-        way_back,
-    );
-    with_policy((status, [(header::CONTENT_TYPE, HTML)], page))
-}
-
-fn with_policy(page: impl IntoResponse) -> Response {
-    let policy = page::CONTENT_SECURITY_POLICY.as_str();
-    ([(header::CONTENT_SECURITY_POLICY, policy)], page).into_response()
 }

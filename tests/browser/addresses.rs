@@ -2,7 +2,7 @@
 
 use crate::chromium::Browser;
 use crate::scenes::{crash, member, ready, watching};
-use crate::support::ApiServer;
+use crate::support::{ApiServer, temporary_file};
 
 #[test]
 fn a_wrong_address_says_what_is_wrong_and_leads_on() {
@@ -131,4 +131,28 @@ fn every_link_of_a_table_and_the_search_keep_the_filter() {
     browser.follow("#filters", "statefulset/web");
     assert_eq!(browser.texts(".chip b"), ["shop", "statefulset/web"]);
     browser.assert_says("#pods", "The first 30 of 80");
+}
+
+#[test]
+fn a_port_that_needs_a_token_says_where_a_browser_can_go() {
+    let api = ApiServer::start();
+    let token = temporary_file("a-token-that-no-browser-sends");
+    let exporter = api.exporter(&[&format!("--auth-token-file={}", token.path().display())]);
+    let browser = Browser::at(&exporter);
+    browser.open("?namespace=shop");
+    browser.screenshot("no-token");
+    browser.assert_says(".notice", "Unauthorized: a valid bearer token is needed");
+    browser.assert_says(".notice", "kubectl port-forward to port 8081");
+    assert_eq!(
+        browser.eval("document.querySelector('a').search"),
+        "?namespace=shop"
+    );
+
+    let [page, line] = ["text/html", "*/*"].map(|types| exporter.get("/", &[("Accept", types)]));
+    for reply in [&page, &line] {
+        assert_eq!(reply.status, 401);
+        assert_eq!(reply.headers["www-authenticate"], "Bearer");
+    }
+    assert!(page.headers.contains_key("content-security-policy"));
+    assert_eq!(line.text(), "a valid bearer token is needed\n");
 }

@@ -2,6 +2,7 @@
 
 mod checks;
 mod passwords;
+mod refusal;
 mod token_file;
 mod tokens;
 mod verdicts;
@@ -12,8 +13,8 @@ use std::sync::Arc;
 use axum::Extension;
 use axum::extract::{Request, State};
 use axum::middleware::Next;
-use axum::response::{IntoResponse, Response};
-use http::{HeaderMap, HeaderValue, StatusCode, header};
+use axum::response::Response;
+use http::{HeaderMap, HeaderValue, header};
 use tokio_rustls::rustls::pki_types::CertificateDer;
 
 pub use tokens::AuthFilter;
@@ -21,6 +22,7 @@ pub use tokens::AuthFilter;
 use super::config::{ConfigFile, Flags, SelfSigned, Settings};
 use super::connections::Origin;
 use passwords::Passwords;
+use refusal::Refusal;
 use token_file::TokenFile;
 
 /// The kubelet has no credentials to show, and these two tell nothing about the cluster.
@@ -35,48 +37,7 @@ pub struct Peer {
     pub certificates: Vec<CertificateDer<'static>>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Refusal {
-    BadCertificate,
-    BadPassword,
-    BadToken,
-    /// The token is good, and its owner lacks the right.
-    NoRight,
-    /// The credentials could not be checked in time.
-    NoAnswer,
-}
-
 pub type Verdict = Result<(), Refusal>;
-
-impl IntoResponse for Refusal {
-    fn into_response(self) -> Response {
-        let challenge = |value| [(header::WWW_AUTHENTICATE, value)];
-        match self {
-            Self::BadCertificate => {
-                let text = "an allowed client certificate is needed\n";
-                (StatusCode::FORBIDDEN, text).into_response()
-            }
-            Self::BadPassword => {
-                let basic = challenge(r#"Basic realm="kube-lifecycle-exporter""#);
-                let text = "a valid user name and password are needed\n";
-                (StatusCode::UNAUTHORIZED, basic, text).into_response()
-            }
-            Self::BadToken => {
-                let text = "a valid bearer token is needed\n";
-                (StatusCode::UNAUTHORIZED, challenge("Bearer"), text).into_response()
-            }
-            Self::NoRight => {
-                let text =
-                    "the token's owner needs the right to get the non-resource URL /metrics\n";
-                (StatusCode::FORBIDDEN, text).into_response()
-            }
-            Self::NoAnswer => {
-                let text = "the credentials could not be checked; try again\n";
-                (StatusCode::SERVICE_UNAVAILABLE, text).into_response()
-            }
-        }
-    }
-}
 
 /// Who is to be answered, and how. The default is plain HTTP for anyone.
 #[derive(Default)]
@@ -182,7 +143,7 @@ pub async fn guard(
     };
     let mut response = match verdict {
         Ok(()) => next.run(request).await,
-        Err(refusal) => refusal.into_response(),
+        Err(refusal) => refusal.answer(&request),
     };
 
     let headers = response.headers_mut();
