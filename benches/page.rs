@@ -13,7 +13,7 @@ use meter::Meter;
 use support::objects::Pod;
 use support::{ApiServer, Exporter};
 
-const REQUESTS: u32 = 5;
+const ROUNDS: u32 = 3;
 const TARGETS: [&str; 7] = [
     "/",
     "/?namespace=team-7&workload=app-145",
@@ -33,19 +33,44 @@ fn main() {
     let exporter = api.exporter(&[]);
     let meter = Meter::of(&exporter.process.child);
 
-    println!("| Address | Size | Gzipped | CPU | Of a scrape's | Peak memory so far |");
+    println!(
+        "| Address | Size | Gzipped | CPU, of a scrape's | For the next reader | Peak memory so far |"
+    );
     println!("|---|---:|---:|---:|---:|---:|");
-    let mut scrape = None;
-    for target in ["/metrics"].into_iter().chain(TARGETS) {
-        let (seconds, gzipped) = cost(&exporter, &meter, target);
+    for target in TARGETS {
+        // A scrape ends the sharing of a diagnosis, so the first reader after it pays for one.
+        let mut seconds = [0.0; 3];
+        for _ in 0..ROUNDS {
+            for (sum, target) in seconds.iter_mut().zip(["/metrics", target, target]) {
+                let before = meter.cpu_seconds();
+                gzipped_bytes(&exporter, target);
+                *sum += (meter.cpu_seconds() - before) / f64::from(ROUNDS);
+            }
+        }
+        let [scrape, first, next] = seconds;
         println!(
-            "| `{target}` | {} KiB | {} KiB | {seconds:.2} s | {:.2} | {:.0} MiB |",
+            "| `{target}` | {} KiB | {} KiB | {first:.2} s, {:.2} | {next:.2} s, {:.2} | {:.0} MiB |",
             exporter.get(target, &[]).body.len() / 1024,
-            gzipped / 1024,
-            seconds / *scrape.get_or_insert(seconds),
+            gzipped_bytes(&exporter, target) / 1024,
+            first / scrape,
+            next / scrape,
             meter.peak_mib(),
         );
     }
+    std::thread::scope(|scope| {
+        let scraper = scope.spawn(|| {
+            (0..ROUNDS)
+                .map(|_| gzipped_bytes(&exporter, "/metrics"))
+                .max()
+        });
+        while !scraper.is_finished() {
+            gzipped_bytes(&exporter, "/?q=app");
+        }
+    });
+    println!(
+        "\nWith searches during scrapes, the peak is {:.0} MiB.",
+        meter.peak_mib()
+    );
     let verdict = format!("{} workloads down", pods.div_ceil(10));
     assert!(exporter.get("/", &[]).text().contains(&verdict));
 }
@@ -60,14 +85,8 @@ fn crashed_pod(number: usize) -> Pod {
         .exited(3, 1)
 }
 
-/// The exporter's CPU seconds for one answer, and the answer's gzipped bytes.
-fn cost(exporter: &Exporter, meter: &Meter, target: &str) -> (f64, usize) {
-    let before = meter.cpu_seconds();
-    let mut bytes = 0;
-    for _ in 0..REQUESTS {
-        let reply = exporter.get(target, &[("Accept-Encoding", "gzip")]);
-        assert_eq!(reply.status, 200);
-        bytes = reply.body.len();
-    }
-    ((meter.cpu_seconds() - before) / f64::from(REQUESTS), bytes)
+fn gzipped_bytes(exporter: &Exporter, target: &str) -> usize {
+    let reply = exporter.get(target, &[("Accept-Encoding", "gzip")]);
+    assert_eq!(reply.status, 200);
+    reply.body.len()
 }

@@ -20,9 +20,9 @@ pub struct Engine {
     pub health: Health,
     /// Where each watch stood when it showed the tracker its last object.
     pub positions: Positions,
+    pub rounds: Rounds,
     messages: mpsc::Receiver<Message>,
     ticks: Interval,
-    rounds: Rounds,
     pods_listed: Option<Instant>,
 }
 

@@ -187,6 +187,7 @@ impl Server {
             tokio::select! {
                 transitions = self.engine.step() => {
                     self.record(transitions)?;
+                    self.board.release_if_old(now());
                     if !self.ready.load(Ordering::Relaxed) && self.engine.is_ready() {
                         self.ready.store(true, Ordering::Relaxed);
                         info!("ready, with {} pods", self.engine.tracker.pod_count());
@@ -248,6 +249,7 @@ impl Server {
         } = &mut self.engine;
         match query {
             Query::Metrics(scraper, reply) => {
+                self.board.release();
                 let diagnosis = diagnose(tracker, now());
                 let mut snapshot = self
                     .table
@@ -260,7 +262,11 @@ impl Server {
                 }
                 drop(reply.send(snapshot));
             }
-            Query::Status(reply) => drop(reply.send(self.board.status(tracker, health, now()))),
+            Query::Status(reply) => {
+                let status = self.board.status(tracker, health, now());
+                self.engine.rounds.note_diagnosis(status.time());
+                drop(reply.send(status));
+            }
         }
         Ok(())
     }

@@ -1,5 +1,7 @@
 //! What the web server asks of the task that counts.
 
+use std::sync::Arc;
+
 use tokio::sync::oneshot;
 
 use super::status::Status;
@@ -7,5 +9,5 @@ use crate::metrics::{Scraper, Snapshot};
 
 pub enum Query {
     Metrics(Scraper, oneshot::Sender<Snapshot>),
-    Status(oneshot::Sender<Status>),
+    Status(oneshot::Sender<Arc<Status>>),
 }

@@ -1,6 +1,7 @@
 //! The routes of the status page, which `--web.disable-status-page` leaves out together.
 
 use std::io;
+use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::State;
@@ -58,6 +59,6 @@ async fn answer(
     address: Address,
     render: fn(&Status, Address, &mut dyn io::Write) -> io::Result<()>,
 ) -> Result<Answer, StatusCode> {
-    let write = move |status: Status, out: &mut dyn io::Write| render(&status, address, out);
+    let write = move |status: Arc<Status>, out: &mut dyn io::Write| render(&status, address, out);
     pages.get(uri.to_string(), Query::Status, write).await
 }

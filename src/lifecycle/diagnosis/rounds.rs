@@ -29,6 +29,12 @@ impl Rounds {
         }
     }
 
+    /// A diagnosis that someone asked for serves as a round. One more, while theirs is still being
+    /// read, would take as much memory again.
+    pub fn note_diagnosis(&mut self, time: Time) {
+        self.due = self.due.max(Some(time.plus_seconds(EVERY_SECONDS)));
+    }
+
     /// Call it before each observation of a file, with that observation's time.
     pub fn catch_up(&mut self, tracker: &mut Tracker, time: Time) {
         self.observations += 1;

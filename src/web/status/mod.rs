@@ -17,6 +17,7 @@ mod view;
 mod watch;
 
 use std::io;
+use std::sync::Arc;
 
 pub(super) use address::Address;
 
@@ -30,6 +31,10 @@ use view::View;
 use watch::Watch;
 
 const FAILURE_ROWS_KEPT: usize = 4_000;
+/// With so many pods in trouble, a diagnosis takes long enough to hold up the counting.
+const COSTLY_FINDINGS: usize = 10_000;
+/// A costly status then serves all readers for as long as an open page waits at least.
+const SHARED_SECONDS: f64 = 5.0;
 
 /// What the page remembers of the transitions that have passed.
 pub struct Board {
@@ -37,6 +42,7 @@ pub struct Board {
     failures: Tally,
     history: History,
     orders: Orders,
+    shared: Option<Arc<Status>>,
 }
 
 impl Board {
@@ -46,6 +52,7 @@ impl Board {
             failures: Tally::new(FAILURE_ROWS_KEPT),
             history: History::new(started),
             orders: Orders::default(),
+            shared: None,
         }
     }
 
@@ -57,7 +64,31 @@ impl Board {
         }
     }
 
-    pub fn status(&self, tracker: &mut Tracker, health: &Health, now: Time) -> Status {
+    pub fn status(&mut self, tracker: &mut Tracker, health: &Health, now: Time) -> Arc<Status> {
+        self.release_if_old(now);
+        if let Some(status) = &self.shared {
+            return status.clone();
+        }
+        let status = Arc::new(self.new_status(tracker, health, now));
+        let verdicts = status.situation.diagnosis().workloads.iter();
+        let findings: usize = verdicts.map(|verdict| verdict.findings.len()).sum();
+        self.shared = (findings >= COSTLY_FINDINGS).then(|| status.clone());
+        status
+    }
+
+    /// Call it as time passes.
+    pub fn release_if_old(&mut self, now: Time) {
+        // Our clock can step back.
+        let age = |status: &Status| now.seconds_since(status.time()).abs();
+        self.shared.take_if(|status| age(status) >= SHARED_SECONDS);
+    }
+
+    /// Call it before any other diagnosis. Two at once would raise the peak memory by a third.
+    pub fn release(&mut self) {
+        self.shared = None;
+    }
+
+    fn new_status(&self, tracker: &mut Tracker, health: &Health, now: Time) -> Status {
         let situation = Situation::of(tracker, now);
         let failures = self.failures.with_earlier(situation.last_failures());
 
@@ -93,6 +124,11 @@ pub struct Status {
 }
 
 impl Status {
+    /// When its diagnosis was made.
+    pub fn time(&self) -> Time {
+        self.situation.now
+    }
+
     /// The page has a table of pods, so its problems never need a row for each.
     pub(super) fn write_page(&self, address: Address, out: &mut dyn io::Write) -> io::Result<()> {
         let page = page::status(&View::new(self, address, Grouping::Replicas));

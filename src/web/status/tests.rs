@@ -81,3 +81,19 @@ fn a_failure_from_before_the_start_has_its_rollout_too() {
         ]
     );
 }
+
+#[test]
+fn readers_share_a_diagnosis_only_where_it_is_costly_and_only_for_seconds() {
+    let ages = |failing_pods: usize| {
+        let member = |number| pod(&format!("web-{number}")).owned_by("StatefulSet", "web");
+        let pods = (0..failing_pods).map(|number| crashed(&member(number), -60));
+        let mut story = Story::from_baseline(&pods.collect::<Vec<_>>(), &[]);
+        let mut board = Board::new(at(0));
+        [100, 104, 105, 10].map(|second| {
+            let status = board.status(&mut story.tracker, &Health::default(), at(second));
+            at(second).seconds_since(status.time())
+        })
+    };
+    assert_eq!(ages(100), [0.0; 4]);
+    assert_eq!(ages(COSTLY_FINDINGS), [0.0, 4.0, 0.0, 0.0]);
+}
