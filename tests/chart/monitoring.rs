@@ -101,3 +101,28 @@ fn a_pods_name_can_link_to_any_address() {
     assert!(json.contains(&json!(url).to_string()));
     assert!(!json.contains("${pod_dashboard}"));
 }
+
+#[test]
+fn the_rules_selector_narrows_the_dashboards_too() {
+    let values =
+        json!({"dashboards": {"enabled": true}, "prometheusRule": {"selector": r#"job="ours""#}});
+    let objects = render(&values.to_string());
+    let maps = objects.all("ConfigMap");
+    assert_eq!(maps.len(), 6);
+    for map in maps {
+        let text = map["data"].as_object().unwrap().values().next().unwrap();
+        let board: Value = serde_json::from_str(text.as_str().unwrap()).unwrap();
+        let board = board.to_string();
+        let metrics = ["kube_lifecycle_", "process_"].map(|prefix| board.split(prefix).skip(1));
+        let is_in_a_name = |c: char| c.is_ascii_lowercase() || c == '_';
+        let after_names = metrics
+            .into_iter()
+            .flatten()
+            .map(|it| it.trim_start_matches(is_in_a_name));
+        let matchers: Vec<_> = after_names.filter_map(|it| it.strip_prefix('{')).collect();
+        assert!(!matchers.is_empty());
+        for matcher in matchers {
+            assert!(matcher.starts_with(r#"job=\"ours\""#), "{matcher:.80}");
+        }
+    }
+}

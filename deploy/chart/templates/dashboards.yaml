@@ -4,6 +4,12 @@
 {{- with $.Values.teamLabels }}
 {{- $json = replace "label_team" (first . | include "kube-lifecycle-exporter.exportedName") $json }}
 {{- end }}
+{{- with $.Values.prometheusRule.selector }}
+{{- /* Each query of the exporter's series begins with the cluster, but the one that lists the clusters. */}}
+{{- $matchers := mustToRawJson . | trimPrefix "\"" | trimSuffix "\"" }}
+{{- $json = replace `{cluster=~\"$cluster\"` (printf `{%s, cluster=~\"$cluster\"` $matchers) $json }}
+{{- $json = replace "_build_info{}" (printf "_build_info{%s}" $matchers) $json }}
+{{- end }}
 {{- with $.Values.dashboards.podUrl }}
 {{- $json = mustRegexReplaceAllLiteral `"/d/\$\{pod_dashboard\}[^"]*"` $json (mustToRawJson .) }}
 {{- end }}
