@@ -88,7 +88,7 @@ impl Report {
         loop {
             let situation = Situation::of(&mut engine.tracker, now());
             let overview = self.overview(&situation, &failures);
-            let gaps = gaps_in(&engine.health);
+            let gaps = gaps_in(&engine.health, &situation);
             if overview.pods > 0 && printed.is_some() {
                 unmatched.clear();
             }

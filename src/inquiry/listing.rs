@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tokio::sync::mpsc;
 
-use crate::lifecycle::{Observation, Options};
+use crate::lifecycle::{Observation, Options, Resource};
 use crate::metrics::Health;
 use crate::report::overview::{Situation, Survey, Tally};
 use crate::report::{Name, Selection};
@@ -45,14 +45,14 @@ impl Listing {
             reader.read(messages)
         );
         listed?;
-        let mut gaps = gaps_in(&reader.health);
+        let (situation, failures) = reader.survey.finish(now());
+        let mut gaps = gaps_in(&reader.health, &situation);
         if reader.unreadable > 0 {
             gaps.push(format!(
-                "Objects that made no sense: {}.",
+                "Objects other than pods that made no sense: {}.",
                 reader.unreadable
             ));
         }
-        let (situation, failures) = reader.survey.finish(now());
         Ok(Self {
             situation,
             failures,
@@ -108,6 +108,8 @@ impl Reader<'_> {
                     scope,
                     reason,
                 } => self.health.refuse(resource, scope, reason),
+                // The survey knows of these.
+                Message::Unreadable(Resource::Pods) => {}
                 Message::Unreadable(_) => self.unreadable += 1,
             }
         }
@@ -131,8 +133,8 @@ impl Reader<'_> {
     }
 }
 
-/// The lists and watches that failed, each in a sentence.
-pub fn gaps_in(health: &Health) -> Vec<String> {
+/// The lists and watches that failed, and the pods that made no sense, each in a sentence.
+pub fn gaps_in(health: &Health, situation: &Situation) -> Vec<String> {
     let failed = (health.watches.iter()).filter(|(_, list)| !list.up && !list.is_refused);
     let failed = failed.map(|((resource, _), list)| {
         let reason = list.reason.as_deref().unwrap_or("the list did not end");
@@ -142,6 +144,7 @@ pub fn gaps_in(health: &Health) -> Vec<String> {
     refusals.dedup_by_key(|(resource, _)| *resource);
     let gaps = failed.chain(refusals);
     gaps.map(|(resource, reason)| format!("All that only {} can tell: {reason}", resource.as_str()))
+        .chain(situation.unreadable_among(&Selection::default()))
         .collect()
 }
 

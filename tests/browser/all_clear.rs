@@ -136,3 +136,26 @@ fn a_lost_node_is_no_all_clear_even_while_its_pods_still_seem_ready() {
         browser.assert_says("#problems", "node node-1 has been lost for");
     }
 }
+
+#[test]
+fn a_pod_that_cannot_be_read_is_no_all_clear_for_its_namespace() {
+    let api = healthy_cluster();
+    api.put(ready(&member("ledger", 0)).set("metadata.namespace", "bank"));
+    let exporter = watching(&api);
+    let crashed = member("web", 0).exited(0, 3);
+    api.put(crashed.set("status.containerStatuses.0.restartCount", "many"));
+    exporter.reaches("exporter_unreadable_total 1");
+    let browser = Browser::at(&exporter);
+    for target in TARGETS.into_iter().chain(["?pod=never-read"]) {
+        browser.open(target);
+        browser.assert_says("#verdict", "unknown: cannot read every pod");
+        browser.assert_says(".notice", "The state of 1 pod could not be read");
+        let page = browser.text("body");
+        for claim in [ALL_CLEAR, "no pod", "No problem"] {
+            assert!(!page.contains(claim), "{target} says {claim:?}: {page}");
+        }
+    }
+    browser.screenshot("unreadable");
+    browser.open("?namespace=bank");
+    browser.assert_says("#verdict", ALL_CLEAR);
+}

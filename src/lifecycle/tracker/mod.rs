@@ -11,6 +11,7 @@ mod rollouts;
 mod saving;
 mod static_pods;
 mod store;
+mod unreadable;
 mod watches;
 
 use std::collections::HashSet;
@@ -33,6 +34,7 @@ use namespaces::Namespaces;
 pub use rollouts::{Revision, Rollout, Stall};
 pub use saving::Restart;
 use store::Store;
+use unreadable::UnreadablePods;
 use watches::Watches;
 
 const GONE_REMEMBERED: usize = 50_000;
@@ -69,6 +71,7 @@ pub struct Tracker {
     gone: Recent<()>,
     /// Pods that the baseline could not read: their first readable version is history too.
     unread: HashSet<u64>,
+    unreadable: UnreadablePods,
     next_mirror_check: Option<Time>,
     /// Records that were last seen before this epoch were named under other flags.
     rename_before_epoch: u32,
@@ -91,6 +94,7 @@ impl Tracker {
             clocks: Clocks::default(),
             gone: Recent::new(GONE_REMEMBERED),
             unread: HashSet::new(),
+            unreadable: UnreadablePods::default(),
             next_mirror_check: None,
             rename_before_epoch: 0,
             last_sweep: Time::MIN,
@@ -116,6 +120,11 @@ impl Tracker {
     /// Whether what is known of a namespace's pods may be out of date, since their watch is down.
     pub fn is_blind_to(&self, namespace: &str) -> bool {
         self.watches.is_down(Resource::Pods, namespace)
+    }
+
+    /// The namespace of each pod whose latest version made no sense. It is empty if that is not known either.
+    pub fn unreadable_pods(&self) -> impl Iterator<Item = &Text> {
+        self.unreadable.namespaces()
     }
 
     /// Whether the objects of an optional kind are known as they are now. While they are not, what

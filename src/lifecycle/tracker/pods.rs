@@ -13,6 +13,7 @@ use crate::lifecycle::pod::record::{Progress, Record};
 
 impl Tracker {
     pub(super) fn on_pod(&mut self, now: Time, pod: Box<Pod>, deleted: bool, sighting: Sighting) {
+        self.unreadable.remove(&pod.namespace, &pod.uid);
         let uid = fingerprint(&pod.uid);
         if self.gone.get(uid).is_some() && sighting != Sighting::Listed {
             return;
@@ -50,8 +51,10 @@ impl Tracker {
 
     pub(super) fn on_unreadable(&mut self, now: Time, namespace: &str, uid: &Text, deleted: bool) {
         let is_baseline = self.watches.in_baseline(Resource::Pods, namespace);
+        self.unreadable.remove(namespace, uid);
         if !deleted {
             let epoch = self.watches.epoch;
+            self.unreadable.add(namespace, uid, epoch);
             let is_known = self.store.update(uid, |record| record.epoch = epoch);
             if !is_known && is_baseline {
                 self.unread.insert(fingerprint(uid));
@@ -70,6 +73,7 @@ impl Tracker {
     /// A list that began at `epoch` is complete, so the pods that it did not show are gone.
     pub(super) fn delete_unlisted(&mut self, now: Time, scope: &str, epoch: u32) {
         let is_baseline = self.watches.in_baseline(Resource::Pods, scope);
+        self.unreadable.remove_unlisted(scope, epoch);
         let unlisted = self.store.select(|record| {
             let is_in_scope = scope.is_empty() || record.namespace() == scope;
             record.epoch < epoch && !record.is_mirror_gone && is_in_scope

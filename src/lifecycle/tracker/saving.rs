@@ -106,6 +106,7 @@ impl Tracker {
         self.workloads.archive(archive)?;
         self.gone.archive("gone_pods", archive)?;
         archive.value("unread_pods", &mut self.unread)?;
+        self.unreadable.archive(archive)?;
         archive.value("next_mirror_check", &mut self.next_mirror_check)?;
         archive.value("rename_before_epoch", &mut self.rename_before_epoch)
     }
@@ -116,6 +117,7 @@ impl Tracker {
         self.workloads.fit(&mut fit);
         self.events.fit(&mut fit, restart.is_watched);
         self.owners.fit(restart.is_watched);
+        self.unreadable.fit(restart.is_watched);
         if !(restart.continued_watches.iter()).any(|(kind, _)| *kind == Resource::ReplicaSets) {
             self.workloads.forget_replica_sets("");
         }

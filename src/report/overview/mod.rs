@@ -24,9 +24,9 @@ pub use shared::Shared;
 pub use survey::Survey;
 pub use tally::Tally;
 
-use super::Selection;
+use super::{Selection, counted};
 use crate::lifecycle::diagnosis::{Diagnosis, Finding, Verdict, diagnose};
-use crate::lifecycle::{LastFailure, PackedRecord, Severity, Time, Tracker};
+use crate::lifecycle::{LastFailure, PackedRecord, Severity, Text, Time, Tracker};
 use tally::{Mishap, Occurrence};
 
 /// The diagnosis, with a copy of the tracker's state. It can be looked through on another thread.
@@ -34,6 +34,8 @@ pub struct Situation {
     pub now: Time,
     /// Without those whose watch is down, which may have changed.
     pods: Vec<Arc<PackedRecord>>,
+    /// See [`Tracker::unreadable_pods`].
+    unreadable_pods: Vec<Text>,
     diagnosis: Diagnosis,
     last_failures: Vec<LastFailure>,
 }
@@ -45,6 +47,7 @@ impl Situation {
         Self {
             now,
             pods,
+            unreadable_pods: tracker.unreadable_pods().cloned().collect(),
             diagnosis: diagnose(tracker, now),
             last_failures: tracker.last_failures(now).cloned().collect(),
         }
@@ -65,6 +68,15 @@ impl Situation {
     pub fn selected_pods(&self, selection: &Selection) -> impl Iterator<Item = &PackedRecord> {
         let pods = self.pods.iter().map(Arc::as_ref);
         pods.filter(|pod| selection.admits_packed(pod))
+    }
+
+    /// A sentence, if pods that may be selected made no sense. Only their namespaces are known.
+    pub fn unreadable_among(&self, selection: &Selection) -> Option<String> {
+        let may_be_selected = |it: &&Text| it.is_empty() || selection.admits_namespace(it);
+        let count = self.unreadable_pods.iter().filter(may_be_selected).count();
+        let pods = counted(count, "pod");
+        (count > 0)
+            .then(|| format!("The state of {pods} could not be read. The log names the field."))
     }
 
     /// One for each selected pod, controller or Job that is in trouble or under way.

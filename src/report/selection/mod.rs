@@ -57,8 +57,11 @@ impl Selection {
 
     fn admits_workload(&self, workload: &Workload) -> bool {
         let fits = |wanted: &String| Name::split(wanted).fits_workload(workload);
-        allows(&self.namespaces, |wanted| workload.namespace == wanted)
-            && allows(&self.workloads, fits)
+        self.admits_namespace(&workload.namespace) && allows(&self.workloads, fits)
+    }
+
+    pub fn admits_namespace(&self, namespace: &str) -> bool {
+        allows(&self.namespaces, |wanted| wanted == namespace)
     }
 }
 

@@ -34,7 +34,12 @@ pub fn write_status(overview: &Overview, remarks: &Remarks, mut out: impl Write)
         )?;
     }
     tables::shared_causes(&mut out, &overview.shared_causes)?;
-    tables::problems(&mut out, "Wrong now", &overview.problems)?;
+    if overview.problems.is_empty() && !remarks.gaps.is_empty() {
+        tables::heading(&mut out, "Wrong now")?;
+        writeln!(out, "  None in what could be seen.")?;
+    } else {
+        tables::problems(&mut out, "Wrong now", &overview.problems)?;
+    }
     if overview.problems.iter().any(|row| row.affected_pods > 1) {
         writeln!(out, "  Add TYPE/NAME to see each pod.")?;
     }

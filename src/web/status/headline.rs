@@ -17,7 +17,7 @@ pub enum State {
     Failing,
     Stuck,
     Slow,
-    /// A watch is down, or the address does not select what it names.
+    /// A watch is down, a pod made no sense, or the address does not select what it names.
     Unknown,
     Starting,
     /// No pod runs.
@@ -63,6 +63,8 @@ pub fn headline(view: &View) -> Vec<Statement> {
     if let Some(watch) = view.blind_watches.first() {
         let resource = watch.resource.as_str();
         say(State::Unknown, format!("unknown: cannot see {resource}"));
+    } else if view.unreadable_pods.is_some() {
+        say(State::Unknown, "unknown: cannot read every pod".into());
     } else if !view.unmatched.is_empty() {
         say(State::Unknown, "a name fits no pod".into());
     } else if view.is_past_the_end() {

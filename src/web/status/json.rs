@@ -85,5 +85,6 @@ fn warnings(view: &View) -> Vec<String> {
     let ignored = ignored.map(|key| format!("The key “{key}” was ignored."));
     let of_paging = view.lost_order().map(String::from);
     let of_address = unmatched.chain(ignored).chain(of_paging);
-    blind.chain(of_address).collect()
+    let unreadable = view.unreadable_pods.clone();
+    blind.chain(unreadable).chain(of_address).collect()
 }

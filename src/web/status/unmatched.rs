@@ -73,7 +73,9 @@ fn why_unmatched<'a>(
         return Some(Why::NotWatched);
     }
     // It may be among the pods that cannot be seen, and the page says so already.
-    if of_pods.any(|watch| watch.leaves_blind(narrowed)) {
+    if of_pods.any(|watch| watch.leaves_blind(narrowed))
+        || status.situation.unreadable_among(narrowed).is_some()
+    {
         return None;
     }
     if is_present(status, &filter.alone(name)) {

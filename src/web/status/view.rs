@@ -27,6 +27,8 @@ pub struct View<'a> {
     /// The time up to which some transitions are missing.
     pub history_cut: Option<Time>,
     pub blind_watches: Vec<&'a Watch>,
+    /// A sentence, if some pods may have been left out since they made no sense.
+    pub unreadable_pods: Option<String>,
     pub unmatched: Vec<Unmatched<'a>>,
     /// Empty unless the page shows them.
     listed_pods: Vec<Listed<'a>>,
@@ -66,6 +68,7 @@ impl<'a> View<'a> {
             lost_nodes: lost_nodes.filter(|(it, _)| nodes.contains(it)).collect(),
             history_cut: status.past.cut(workloads.into_iter()),
             blind_watches: watches.filter(|it| it.leaves_blind(selection)).collect(),
+            unreadable_pods: situation.unreadable_among(selection),
             unmatched: unmatched::find(status, selection),
             transitions,
             status,
@@ -103,6 +106,11 @@ impl<'a> View<'a> {
 
     pub fn now(&self) -> Time {
         self.overview.time
+    }
+
+    /// Whether something that is selected may be wrong unseen.
+    pub fn is_partly_blind(&self) -> bool {
+        !self.blind_watches.is_empty() || self.unreadable_pods.is_some()
     }
 
     pub fn shows(&self, section: Section) -> bool {

@@ -3,6 +3,7 @@
 mod command;
 mod incidents;
 mod page;
+mod unreadable;
 
 use serde_json::{Value, json};
 

@@ -17,7 +17,6 @@ use super::request::{List, Request, Target};
 use super::{Options, Purpose};
 use crate::lifecycle::{Resource, Text};
 use crate::source::Message;
-use crate::source::wire::InvalidField;
 use crate::source::wire::answer::{Item, Malformed};
 use list_choice::ListChoice;
 use recovery::Troubles;
@@ -265,9 +264,7 @@ impl Machine {
                 self.exchange.page_end = Some(PageEnd { version, next_page });
             }
             (State::Listing(_), Item::Added(object)) => self.reporter.listed(object, now),
-            (State::Listing(_), Item::Unreadable) => self
-                .reporter
-                .unreadable(InvalidField::Unreadable("content")),
+            (State::Listing(_), Item::Unreadable) => self.reporter.listed_nonsense(now),
             (State::Listing(_), Item::ListEnd(version)) => self.end_list(version, now),
             (State::Listing(_), Item::Bookmark(_)) => {}
             // The server has taken the streaming list for a plain watch.

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use tracing::{info, warn};
 
-use crate::lifecycle::{Observation, Sighting, Text, Time, WatchSignal};
+use crate::lifecycle::{Observation, Resource, Sighting, Text, Time, WatchSignal};
 use crate::source::cluster::Purpose;
 use crate::source::cluster::request::Target;
 use crate::source::wire::InvalidField;
@@ -134,6 +134,19 @@ impl Reporter {
         }
     }
 
+    /// Not even the item's name could be read.
+    pub fn listed_nonsense(&mut self, now: Moment) {
+        self.unreadable(InvalidField::Unreadable("content"));
+        if self.target.resource == Resource::Pods {
+            let pod = Observation::UnreadablePod {
+                namespace: self.target.scope.clone(),
+                uid: Text::default(),
+                deleted: false,
+            };
+            self.observe(now, pod);
+        }
+    }
+
     pub fn list_ended(&mut self, version: &Text, now: Moment) {
         self.is_listing = false;
         let signal = self.signal(WatchSignal::ListEnded);
@@ -158,7 +171,7 @@ impl Reporter {
         self.advance(Some(version), None);
     }
 
-    pub fn unreadable(&mut self, field: InvalidField) {
+    fn unreadable(&mut self, field: InvalidField) {
         warn!("skipped one of the {}: {field}", self.target);
         self.lost_an_object();
     }

@@ -86,7 +86,7 @@ pub fn node(view: &View, node: Option<&str>, total: usize) -> Markup {
 /// A count of what can be seen.
 pub fn at_least(view: &View, count: usize) -> String {
     match count {
-        _ if view.blind_watches.is_empty() => count.to_string(),
+        _ if !view.is_partly_blind() => count.to_string(),
         0 => "?".into(),
         _ => format!("{count}+"),
     }

@@ -55,7 +55,7 @@ pub fn verdict(view: &View, headline: &[Statement]) -> Markup {
                 @if is_calm && let Some(time) = last_failure {
                     "last failure " (age(view.now().seconds_since(time))) " ago · "
                 }
-                @if view.blind_watches.is_empty() || view.overview.pods > 0 {
+                @if !view.is_partly_blind() || view.overview.pods > 0 {
                     (counted(view.overview.pods, "pod")) " at "
                 }
                 (clock(view, view.now())) " UTC"

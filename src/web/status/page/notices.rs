@@ -11,6 +11,9 @@ pub fn all(view: &View) -> Markup {
     let ignored = &view.address.ignored_keys;
     html! {
         (blindness(view))
+        @if let Some(sentence) = &view.unreadable_pods {
+            p #unreadable .notice.alarm { strong { "This page may be missing problems. " } (sentence) }
+        }
         @for name in &view.unmatched { (unmatched(&view.address, name)) }
         @if view.is_past_the_end() {
             (past_the_end(view))

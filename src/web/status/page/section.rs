@@ -54,6 +54,8 @@ pub fn emptiness(view: &View, text: &str) -> Markup {
         p.dim {
             @if !view.blind_watches.is_empty() {
                 "Unknown, while a watch is down."
+            } @else if view.unreadable_pods.is_some() {
+                "Nothing among the pods that could be read."
             } @else if !view.unmatched.is_empty() {
                 "Nothing in what this address selects."
             } @else {
