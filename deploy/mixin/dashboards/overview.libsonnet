@@ -21,7 +21,7 @@ function(config)
       termination.overdueTile,
       exporter.watchesDownTile,
     ]),
-    dashboard.line(4, [diagnosis.sharedCausesTable, diagnosis.lostNodesTable()]),
+    dashboard.line(6, [diagnosis.sharedCausesTable, diagnosis.lostNodesTable()]),
     dashboard.line(10, [diagnosis.problemsTable()]),
     dashboard.line(8, [exits.failuresTable()]),
     dashboard.line(6, [pods.failedJobsTable, pods.blockedTable]),

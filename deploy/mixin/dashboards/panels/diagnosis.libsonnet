@@ -27,7 +27,9 @@ function(config) {
         mappings: [{ type: 'value', options: looks }],
       },
     },
-  local sharedCauseColumn = table.label('shared_cause', 'Shared', 85),
+  local sharedCauseColumn = table.label('shared_cause', 'Shared', 85) { settings: { 'custom.width': 95 } },
+  // It can name a Secret or a volume. Inspecting the cell shows it whole.
+  local detailColumn = table.label('detail', 'Detail', 75) { settings+: { 'custom.inspect': true } },
 
   problemsTable(matchers=[]):
     // Replicas can name different pods, and a row has room for one.
@@ -44,7 +46,7 @@ function(config) {
       [
         stateColumn(matchers),
         table.word('reason', 'Reason', 120, words.problemReasons),
-        table.detail,
+        detailColumn,
         table.seconds('For', 80, longest),
         table.count('Ready', 60, pods('pods_ready')),
         table.count('Of', 50, pods('workload_wanted_pods')),
@@ -61,7 +63,7 @@ function(config) {
   ) + panel.alarm('red'),
 
   failingTile: panel.tile(
-    'Workloads in trouble',
+    'In trouble',
     'Workloads that are down, failing or stuck. Those that are only slow to start are left out.',
     q.orZero(q.count([], q.group(q.workload, q.series('workload_problem_seconds', ['state!="slow"'])))),
     self.problemsTable(),
@@ -72,7 +74,7 @@ function(config) {
     'What several workloads fail for, such as a node or a registry.' + ofAllWorkloads,
     'No shared cause seen',
     [
-      table.count('Workloads', 100, q.max([q.cluster, 'shared_cause', 'subject'], q.clusterSeries('shared_cause_workloads'))),
+      table.count('Workloads', 110, q.max([q.cluster, 'shared_cause', 'subject'], q.clusterSeries('shared_cause_workloads'))),
       sharedCauseColumn,
       table.label('subject', 'Subject', 200),
       table.cluster,
