@@ -249,7 +249,8 @@ impl Server {
         } = &mut self.engine;
         match query {
             Query::Metrics(scraper, reply) => {
-                self.board.release();
+                // A scrape must not be late for the sake of memory.
+                let _ = tokio::time::timeout(LONGEST_REST, self.board.release()).await;
                 let diagnosis = diagnose(tracker, now());
                 let mut snapshot = self
                     .table

@@ -16,8 +16,11 @@ mod unmatched;
 mod view;
 mod watch;
 
+use std::convert::Infallible;
 use std::io;
 use std::sync::Arc;
+
+use tokio::sync::oneshot;
 
 pub(super) use address::Address;
 
@@ -42,7 +45,10 @@ pub struct Board {
     failures: Tally,
     history: History,
     orders: Orders,
+    /// The latest costly status, while readers may share it.
     shared: Option<Arc<Status>>,
+    /// Closes when that status has left the memory.
+    freed: Option<oneshot::Receiver<Infallible>>,
 }
 
 impl Board {
@@ -53,6 +59,7 @@ impl Board {
             history: History::new(started),
             orders: Orders::default(),
             shared: None,
+            freed: None,
         }
     }
 
@@ -69,11 +76,15 @@ impl Board {
         if let Some(status) = &self.shared {
             return status.clone();
         }
-        let status = Arc::new(self.new_status(tracker, health, now));
+        let mut status = self.new_status(tracker, health, now);
         let verdicts = status.situation.diagnosis().workloads.iter();
         let findings: usize = verdicts.map(|verdict| verdict.findings.len()).sum();
-        self.shared = (findings >= COSTLY_FINDINGS).then(|| status.clone());
-        status
+        if findings < COSTLY_FINDINGS {
+            return Arc::new(status);
+        }
+        let (in_memory, freed) = oneshot::channel();
+        (status.in_memory, self.freed) = (Some(in_memory), Some(freed));
+        self.shared.insert(Arc::new(status)).clone()
     }
 
     /// Call it as time passes.
@@ -83,9 +94,13 @@ impl Board {
         self.shared.take_if(|status| age(status) >= SHARED_SECONDS);
     }
 
-    /// Call it before any other diagnosis. Two at once would raise the peak memory by a third.
-    pub fn release(&mut self) {
+    /// Call it before any other diagnosis, since two at once would raise the peak memory by a third.
+    /// It waits for the one page that may still be written from a costly status.
+    pub async fn release(&mut self) {
         self.shared = None;
+        if let Some(freed) = self.freed.take() {
+            let Err(_closed) = freed.await;
+        }
     }
 
     fn new_status(&self, tracker: &mut Tracker, health: &Health, now: Time) -> Status {
@@ -110,6 +125,7 @@ impl Board {
             past,
             orders: self.orders.clone(),
             situation,
+            in_memory: None,
         }
     }
 }
@@ -121,6 +137,8 @@ pub struct Status {
     failures: Tally,
     past: Past,
     orders: Orders,
+    /// Last, so that it is dropped after the rest.
+    in_memory: Option<oneshot::Sender<Infallible>>,
 }
 
 impl Status {

@@ -1,5 +1,7 @@
 //! What the board remembers, over more time than a live test has.
 
+use futures::FutureExt;
+
 use super::*;
 use crate::lifecycle::Pod;
 use crate::lifecycle::tests::story::*;
@@ -82,13 +84,16 @@ fn a_failure_from_before_the_start_has_its_rollout_too() {
     );
 }
 
+fn storm(failing_pods: usize) -> Story {
+    let member = |number| pod(&format!("web-{number}")).owned_by("StatefulSet", "web");
+    let pods = (0..failing_pods).map(|number| crashed(&member(number), -60));
+    Story::from_baseline(&pods.collect::<Vec<_>>(), &[])
+}
+
 #[test]
 fn readers_share_a_diagnosis_only_where_it_is_costly_and_only_for_seconds() {
     let ages = |failing_pods: usize| {
-        let member = |number| pod(&format!("web-{number}")).owned_by("StatefulSet", "web");
-        let pods = (0..failing_pods).map(|number| crashed(&member(number), -60));
-        let mut story = Story::from_baseline(&pods.collect::<Vec<_>>(), &[]);
-        let mut board = Board::new(at(0));
+        let (mut story, mut board) = (storm(failing_pods), Board::new(at(0)));
         [100, 104, 105, 10].map(|second| {
             let status = board.status(&mut story.tracker, &Health::default(), at(second));
             at(second).seconds_since(status.time())
@@ -96,4 +101,14 @@ fn readers_share_a_diagnosis_only_where_it_is_costly_and_only_for_seconds() {
     };
     assert_eq!(ages(100), [0.0; 4]);
     assert_eq!(ages(COSTLY_FINDINGS), [0.0, 4.0, 0.0, 0.0]);
+}
+
+#[test]
+fn a_costly_status_is_released_once_its_page_is_written() {
+    let (mut story, mut board) = (storm(COSTLY_FINDINGS), Board::new(at(0)));
+    let being_written = board.status(&mut story.tracker, &Health::default(), at(100));
+    let mut release = std::pin::pin!(board.release());
+    assert_eq!(release.as_mut().now_or_never(), None);
+    drop(being_written);
+    assert_eq!(release.now_or_never(), Some(()));
 }
