@@ -117,7 +117,8 @@ impl Judge {
             return verdict;
         }
         let ready_since = self.ready_since.take();
-        let (progress, is_held) = match self.plan.clone() {
+        // What is held back on purpose has not failed when the time is up.
+        let (progress, at_timeout) = match self.plan.clone() {
             Plan::Succeeded => return (Passed, "it completed".into()),
             Plan::Failed { reason, revision } => {
                 self.revision = revision;
@@ -130,28 +131,35 @@ impl Judge {
                     format!("it is forbidden to list {resource}, which name its revision"),
                 );
             }
-            Plan::NotObserved => ("its controller has not seen the latest spec".into(), true),
-            Plan::Running { is_suspended: true } => ("it is suspended".into(), true),
+            Plan::NotObserved => (
+                "its controller has not seen the latest spec".into(),
+                Unknown,
+            ),
+            Plan::Running { is_suspended: true } => ("it is suspended".into(), Unknown),
             Plan::Running { .. } => match self.hopeless(diagnosis, Time::MIN, now) {
                 Some(reason) => return (Failed, reason),
-                None => ("it has not ended".into(), false),
+                None => ("it has not ended".into(), Failed),
             },
             Plan::Rollout(rollout) => {
                 match self.of_rollout(&rollout, ready_since, tracker, diagnosis, now) {
                     // The time to stay Ready comes on top of the timeout.
                     (Waiting, progress) if self.ready_since.is_none() => {
-                        (progress, rollout.is_at_a_pause)
+                        let at_timeout = if rollout.is_at_a_pause {
+                            Unknown
+                        } else {
+                            Failed
+                        };
+                        (progress, at_timeout)
                     }
                     verdict => return verdict,
                 }
             }
         };
-        let timeout = age(self.limits.timeout.as_secs_f64());
-        match (is_late, is_held) {
-            (false, _) => (Waiting, progress),
-            (true, true) => (Unknown, format!("after {timeout}, {progress}")),
-            (true, false) => (Failed, format!("after {timeout}, {progress}")),
+        if !is_late {
+            return (Waiting, progress);
         }
+        let timeout = age(self.limits.timeout.as_secs_f64());
+        (at_timeout, format!("after {timeout}, {progress}"))
     }
 
     /// What is not seen passes nothing, and fails nothing either.

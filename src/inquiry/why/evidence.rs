@@ -56,6 +56,13 @@ pub struct Facts<'a> {
     start: Time,
 }
 
+/// The two runs of a container whose log the kubelet gives.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Run {
+    Latest,
+    Previous,
+}
+
 /// One container of a pod, with its status.
 pub struct Container<'a> {
     pub name: &'a str,
@@ -90,14 +97,15 @@ impl<'a> Container<'a> {
         self.status["state"]["terminated"]["exitCode"] == 0
     }
 
-    /// How its latest run that ended did so, and whether `kubectl logs` needs `--previous` for it.
-    pub fn last_exit(&self, start: Time) -> Option<(&'a Value, bool)> {
+    /// How its latest run that ended did so, and which run that is.
+    pub fn last_exit(&self, start: Time) -> Option<(&'a Value, Run)> {
         let (state, last) = (&self.status["state"], &self.status["lastState"]);
-        let ended = state.get("terminated").map(|exit| (exit, false));
-        let (exit, is_previous) = ended.or(last.get("terminated").map(|exit| (exit, true)))?;
+        let latest = state.get("terminated").map(|exit| (exit, Run::Latest));
+        let previous = last.get("terminated").map(|exit| (exit, Run::Previous));
+        let (exit, run) = latest.or(previous)?;
         let is_over = state["running"].is_object()
             && exit["finishedAt"].time().is_some_and(|time| time < start);
-        (!is_over).then_some((exit, is_previous))
+        (!is_over).then_some((exit, run))
     }
 
     pub fn has_run(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::evidence::{Container, Evidence, Facts, Log};
+use super::evidence::{Container, Evidence, Facts, Log, Run};
 use crate::inquiry::controller::{Controller, Kind, Revision};
 use crate::inquiry::json::Json;
 use crate::inquiry::redaction::Redactor;
@@ -146,26 +146,28 @@ impl Reader<'_> {
 
     /// The container may restart while we ask, and the runtime may remove the run that failed.
     async fn log(&mut self, path: &str, pod: &str, container: &Container<'_>) -> Option<Log> {
-        let exit = container.last_exit(self.start);
-        let tries = match exit {
-            Some((_, true)) => &[true, false][..],
-            Some((_, false)) => &[false, true],
-            None => &[false],
+        let failed_run = container.last_exit(self.start).map(|(_, run)| run);
+        // After one more restart, the run that was the latest is the previous one.
+        let runs = match failed_run {
+            Some(Run::Previous) => &[Run::Previous, Run::Latest][..],
+            Some(Run::Latest) => &[Run::Latest, Run::Previous],
+            None => &[Run::Latest],
         };
         let mut outcome = Err(Unread::Missing);
-        for is_previous in tries {
+        for run in runs {
+            let is_previous = *run == Run::Previous;
             let read = self
                 .objects
-                .log(path, container.name, *is_previous, self.log_lines)
+                .log(path, container.name, is_previous, self.log_lines)
                 .await;
             let log = match read {
                 Ok(text) if text.starts_with(LOG_IS_GONE) => {
                     Err(Unread::Failed("the node has removed it".into()))
                 }
                 read => read.map(|text| Log {
-                    is_of_failed_run: exit
-                        .is_some_and(|(_, was_previous)| *is_previous || !was_previous),
-                    is_previous: *is_previous,
+                    is_of_failed_run: failed_run
+                        .is_some_and(|failed| failed == *run || is_previous),
+                    is_previous,
                     lines: self.redactor.last_lines(&text, self.log_lines),
                 }),
             };
