@@ -25,8 +25,9 @@ groups:
           max by (cluster, namespace, workload_type, workload, container, shared_cause) (kube_lifecycle_container_problem_crashes) >= 3
           and on (cluster, namespace, workload_type, workload) kube_lifecycle_workload_problem_seconds{reason=~"crash"} >= 180
           or -max by (cluster, namespace, workload_type, workload, container, shared_cause) (ALERTS{alertname="KubeLifecycleContainerCrashing", alertstate="firing"})
-            unless on (cluster) kube_lifecycle_exporter_watch_up{resource="pods"} == 1
-            and on (cluster) last_over_time(kube_lifecycle_exporter_watch_up{resource="pods"}[6h])
+            and on (cluster) (last_over_time(kube_lifecycle_exporter_watch_up{resource="pods"}[6h]) unless on (cluster, watched_namespace) kube_lifecycle_exporter_watch_up{resource="pods"} == 1)
+            unless on (cluster) kube_lifecycle_exporter_watch_up{resource="pods", watched_namespace=""} == 1
+            unless on (cluster, namespace) label_replace(kube_lifecycle_exporter_watch_up{resource="pods"} == 1, "namespace", "$1", "watched_namespace", "(.*)")
         keep_firing_for: 2m
         labels:
           severity: warning

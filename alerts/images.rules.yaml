@@ -6,12 +6,14 @@ groups:
         expr: |-
           max by (cluster, namespace, workload_type, workload, container, registry, shared_cause) (
             kube_lifecycle_workload_problem_detail_seconds{reason="image", detail=~"auth|not_found|platform|invalid_name|never_pull"} >= 180
+            or kube_lifecycle_workload_problem_detail_seconds{reason="image", shared_cause="registry"} >= 180
             or kube_lifecycle_workload_problem_detail_seconds{reason="image"} >= 180 + 420
           )
           and on (cluster, namespace, workload_type, workload) sum by (cluster, namespace, workload_type, workload, exporter_replica) (kube_lifecycle_pods_unready{reason="image"}) > 0
           or -max by (cluster, namespace, workload_type, workload, container, registry, shared_cause) (ALERTS{alertname="KubeLifecycleImagePullFailing", alertstate="firing"})
-            unless on (cluster) kube_lifecycle_exporter_watch_up{resource="pods"} == 1
-            and on (cluster) last_over_time(kube_lifecycle_exporter_watch_up{resource="pods"}[6h])
+            and on (cluster) (last_over_time(kube_lifecycle_exporter_watch_up{resource="pods"}[6h]) unless on (cluster, watched_namespace) kube_lifecycle_exporter_watch_up{resource="pods"} == 1)
+            unless on (cluster) kube_lifecycle_exporter_watch_up{resource="pods", watched_namespace=""} == 1
+            unless on (cluster, namespace) label_replace(kube_lifecycle_exporter_watch_up{resource="pods"} == 1, "namespace", "$1", "watched_namespace", "(.*)")
         keep_firing_for: 2m
         labels:
           severity: warning

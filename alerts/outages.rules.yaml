@@ -10,8 +10,9 @@ groups:
             or on (cluster, namespace, workload_type, workload) group by (cluster, namespace, workload_type, workload) (kube_lifecycle_workload_down_seconds)
           ) > 0
           or -max by (cluster, namespace, workload_type, workload, shared_cause) (ALERTS{alertname="KubeLifecycleWorkloadDown", alertstate="firing"})
-            unless on (cluster) kube_lifecycle_exporter_watch_up{resource="pods"} == 1
-            and on (cluster) last_over_time(kube_lifecycle_exporter_watch_up{resource="pods"}[6h])
+            and on (cluster) (last_over_time(kube_lifecycle_exporter_watch_up{resource="pods"}[6h]) unless on (cluster, watched_namespace) kube_lifecycle_exporter_watch_up{resource="pods"} == 1)
+            unless on (cluster) kube_lifecycle_exporter_watch_up{resource="pods", watched_namespace=""} == 1
+            unless on (cluster, namespace) label_replace(kube_lifecycle_exporter_watch_up{resource="pods"} == 1, "namespace", "$1", "watched_namespace", "(.*)")
         keep_firing_for: 3m
         labels:
           severity: warning

@@ -6,8 +6,9 @@ groups:
         expr: |-
           max by (cluster, namespace, workload_type, workload, shared_cause) (kube_lifecycle_workload_problem_seconds{reason=~"config|mount|sandbox"}) > 180
           or -max by (cluster, namespace, workload_type, workload, shared_cause) (ALERTS{alertname="KubeLifecyclePodCannotStart", alertstate="firing"})
-            unless on (cluster) kube_lifecycle_exporter_watch_up{resource="pods"} == 1
-            and on (cluster) last_over_time(kube_lifecycle_exporter_watch_up{resource="pods"}[6h])
+            and on (cluster) (last_over_time(kube_lifecycle_exporter_watch_up{resource="pods"}[6h]) unless on (cluster, watched_namespace) kube_lifecycle_exporter_watch_up{resource="pods"} == 1)
+            unless on (cluster) kube_lifecycle_exporter_watch_up{resource="pods", watched_namespace=""} == 1
+            unless on (cluster, namespace) label_replace(kube_lifecycle_exporter_watch_up{resource="pods"} == 1, "namespace", "$1", "watched_namespace", "(.*)")
         keep_firing_for: 2m
         labels:
           severity: warning
@@ -21,8 +22,9 @@ groups:
         expr: |-
           max by (cluster, namespace, workload_type, workload, shared_cause) (kube_lifecycle_workload_problem_seconds{reason=~"resources|volume|placement"}) > 600
           or -max by (cluster, namespace, workload_type, workload, shared_cause) (ALERTS{alertname="KubeLifecyclePodUnschedulable", alertstate="firing"})
-            unless on (cluster) kube_lifecycle_exporter_watch_up{resource="pods"} == 1
-            and on (cluster) last_over_time(kube_lifecycle_exporter_watch_up{resource="pods"}[6h])
+            and on (cluster) (last_over_time(kube_lifecycle_exporter_watch_up{resource="pods"}[6h]) unless on (cluster, watched_namespace) kube_lifecycle_exporter_watch_up{resource="pods"} == 1)
+            unless on (cluster) kube_lifecycle_exporter_watch_up{resource="pods", watched_namespace=""} == 1
+            unless on (cluster, namespace) label_replace(kube_lifecycle_exporter_watch_up{resource="pods"} == 1, "namespace", "$1", "watched_namespace", "(.*)")
         keep_firing_for: 2m
         labels:
           severity: warning
@@ -36,8 +38,9 @@ groups:
         expr: |-
           max by (cluster, namespace, workload_type, workload, shared_cause) (kube_lifecycle_workload_problem_seconds{reason=~"creation_blocked"}) > 300
           or -max by (cluster, namespace, workload_type, workload, shared_cause) (ALERTS{alertname="KubeLifecyclePodCreationBlocked", alertstate="firing"})
-            unless on (cluster) kube_lifecycle_exporter_watch_up{resource="pods"} == 1
-            and on (cluster) last_over_time(kube_lifecycle_exporter_watch_up{resource="pods"}[6h])
+            and on (cluster) (last_over_time(kube_lifecycle_exporter_watch_up{resource="pods"}[6h]) unless on (cluster, watched_namespace) kube_lifecycle_exporter_watch_up{resource="pods"} == 1)
+            unless on (cluster) kube_lifecycle_exporter_watch_up{resource="pods", watched_namespace=""} == 1
+            unless on (cluster, namespace) label_replace(kube_lifecycle_exporter_watch_up{resource="pods"} == 1, "namespace", "$1", "watched_namespace", "(.*)")
         keep_firing_for: 2m
         labels:
           severity: warning
@@ -51,8 +54,9 @@ groups:
         expr: |-
           max by (cluster, namespace, workload_type, workload, shared_cause, phase) (kube_lifecycle_workload_problem_detail_seconds{reason=~"starting|gated"}) > 900
           or -max by (cluster, namespace, workload_type, workload, shared_cause, phase) (ALERTS{alertname="KubeLifecyclePodStuckStarting", alertstate="firing"})
-            unless on (cluster) kube_lifecycle_exporter_watch_up{resource="pods"} == 1
-            and on (cluster) last_over_time(kube_lifecycle_exporter_watch_up{resource="pods"}[6h])
+            and on (cluster) (last_over_time(kube_lifecycle_exporter_watch_up{resource="pods"}[6h]) unless on (cluster, watched_namespace) kube_lifecycle_exporter_watch_up{resource="pods"} == 1)
+            unless on (cluster) kube_lifecycle_exporter_watch_up{resource="pods", watched_namespace=""} == 1
+            unless on (cluster, namespace) label_replace(kube_lifecycle_exporter_watch_up{resource="pods"} == 1, "namespace", "$1", "watched_namespace", "(.*)")
         keep_firing_for: 2m
         labels:
           severity: warning
@@ -66,8 +70,9 @@ groups:
         expr: |-
           max by (cluster, namespace, workload_type, workload, shared_cause, blocked_by) (kube_lifecycle_workload_problem_detail_seconds{reason=~"terminating"}) > 300
           or -max by (cluster, namespace, workload_type, workload, shared_cause, blocked_by) (ALERTS{alertname="KubeLifecyclePodStuckTerminating", alertstate="firing"})
-            unless on (cluster) kube_lifecycle_exporter_watch_up{resource="pods"} == 1
-            and on (cluster) last_over_time(kube_lifecycle_exporter_watch_up{resource="pods"}[6h])
+            and on (cluster) (last_over_time(kube_lifecycle_exporter_watch_up{resource="pods"}[6h]) unless on (cluster, watched_namespace) kube_lifecycle_exporter_watch_up{resource="pods"} == 1)
+            unless on (cluster) kube_lifecycle_exporter_watch_up{resource="pods", watched_namespace=""} == 1
+            unless on (cluster, namespace) label_replace(kube_lifecycle_exporter_watch_up{resource="pods"} == 1, "namespace", "$1", "watched_namespace", "(.*)")
         keep_firing_for: 2m
         labels:
           severity: warning

@@ -9,8 +9,9 @@ groups:
             or kube_lifecycle_workload_problem_seconds{reason=~"crash"} unless on (cluster, namespace, workload_type, workload) kube_lifecycle_container_crash_streak
           ) > 300
           or -max by (cluster, namespace, workload_type, workload, shared_cause) (ALERTS{alertname="KubeLifecyclePodNotReady", alertstate="firing"})
-            unless on (cluster) kube_lifecycle_exporter_watch_up{resource="pods"} == 1
-            and on (cluster) last_over_time(kube_lifecycle_exporter_watch_up{resource="pods"}[6h])
+            and on (cluster) (last_over_time(kube_lifecycle_exporter_watch_up{resource="pods"}[6h]) unless on (cluster, watched_namespace) kube_lifecycle_exporter_watch_up{resource="pods"} == 1)
+            unless on (cluster) kube_lifecycle_exporter_watch_up{resource="pods", watched_namespace=""} == 1
+            unless on (cluster, namespace) label_replace(kube_lifecycle_exporter_watch_up{resource="pods"} == 1, "namespace", "$1", "watched_namespace", "(.*)")
         keep_firing_for: 2m
         labels:
           severity: warning
@@ -24,8 +25,9 @@ groups:
         expr: |-
           max by (cluster, namespace, workload_type, workload, shared_cause) (kube_lifecycle_rollout_stalled_seconds{reason="starting"}) > 0
           or -max by (cluster, namespace, workload_type, workload, shared_cause) (ALERTS{alertname="KubeLifecycleRolloutStalled", alertstate="firing"})
-            unless on (cluster) kube_lifecycle_exporter_watch_up{resource="pods"} == 1
-            and on (cluster) last_over_time(kube_lifecycle_exporter_watch_up{resource="pods"}[6h])
+            and on (cluster) (last_over_time(kube_lifecycle_exporter_watch_up{resource="pods"}[6h]) unless on (cluster, watched_namespace) kube_lifecycle_exporter_watch_up{resource="pods"} == 1)
+            unless on (cluster) kube_lifecycle_exporter_watch_up{resource="pods", watched_namespace=""} == 1
+            unless on (cluster, namespace) label_replace(kube_lifecycle_exporter_watch_up{resource="pods"} == 1, "namespace", "$1", "watched_namespace", "(.*)")
         keep_firing_for: 2m
         labels:
           severity: warning

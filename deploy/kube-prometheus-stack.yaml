@@ -47,6 +47,11 @@ alertmanager:
         target_matchers: ['alertname =~ "KubeLifecycle(ContainerCrashing|ImagePullFailing|ReadinessFlapping|RolloutStalled|Pod.*)"']
         equal: [cluster, namespace, workload_type, workload, shared_cause]
 
+      # After three messages about a shared cause, only an outage is still news. The count begins anew every 4 hours.
+      - source_matchers: ['alertname = "KubeLifecycleVictimsKeepChanging"']
+        target_matchers: ['alertname =~ "KubeLifecycle.*"', 'alertname != "KubeLifecycleWorkloadDown"', 'workload != ""']
+        equal: [cluster, shared_cause]
+
       # A container that hangs fails its readiness probe before its liveness probe kills it.
       - source_matchers: ['alertname =~ "KubeLifecycle(ContainerCrashing|RolloutStalled)"']
         target_matchers: ['alertname =~ "KubeLifecycle(ReadinessFlapping|PodStuckStarting)"']

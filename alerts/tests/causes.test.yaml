@@ -87,3 +87,22 @@ tests:
               summary: Many workloads fail for one cause.
               description: >-
                 40 workloads find no node with room, for lack of cpu. Run: kube-lifecycle-exporter status -A
+
+  - name: a fourth wave of victims fires until two hours after the storm, or until the next one begins
+    interval: 1m
+    input_series:
+      - series: 'kube_lifecycle_shared_cause_waves{shared_cause="registry", subject="a.example"}'
+        values: 3x4 4x4 stale
+      - series: 'kube_lifecycle_shared_cause_waves{shared_cause="registry", subject="b.example"}'
+        values: _x60 1x5
+    alert_rule_test:
+      - {eval_time: 4m, alertname: KubeLifecycleVictimsKeepChanging, exp_alerts: []}
+      - eval_time: 59m
+        alertname: KubeLifecycleVictimsKeepChanging
+        exp_alerts:
+          - exp_labels: {severity: info, shared_cause: registry}
+            exp_annotations:
+              summary: A shared cause has been told often enough.
+              description: >-
+                The victims of the shared cause registry have changed 4 times. Run: kube-lifecycle-exporter status -A
+      - {eval_time: 61m, alertname: KubeLifecycleVictimsKeepChanging, exp_alerts: []}

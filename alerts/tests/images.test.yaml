@@ -23,10 +23,10 @@ tests:
                 (auth), in pod api-1 on node n1, with image api:2. Run: kube-lifecycle-exporter why
                 deployment/api -n shop
 
-  - name: a registry that times out gets ten minutes, and is a label where it is the shared cause
+  - name: a pull that times out gets ten minutes
     interval: 1m
     input_series:
-      - series: 'kube_lifecycle_workload_problem_detail_seconds{namespace="shop", workload_type="deployment", workload="api", reason="image", container="app", detail="timeout", shared_cause="registry", registry="registry.example", pod="api-1", node="n1", image="api:2"}'
+      - series: 'kube_lifecycle_workload_problem_detail_seconds{namespace="shop", workload_type="deployment", workload="api", reason="image", container="app", detail="timeout", pod="api-1", node="n1", image="api:2"}'
         values: 0+60x12
       - series: 'kube_lifecycle_pods_unready{namespace="shop", workload_type="deployment", workload="api", reason="image"}'
         values: 1x12
@@ -35,11 +35,30 @@ tests:
       - eval_time: 10m
         alertname: KubeLifecycleImagePullFailing
         exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, workload_type: deployment, workload: api, container: app}
+            exp_annotations:
+              summary: A container cannot get its image.
+              description: >-
+                Container app of deployment shop/api has waited 10m 0s for its image. The reason is image (timeout), in pod
+                api-1 on node n1, with image api:2. Run: kube-lifecycle-exporter why deployment/api -n shop
+
+  - name: a registry that times out for many is a label, and they do not wait for a retry
+    interval: 1m
+    input_series:
+      - series: 'kube_lifecycle_workload_problem_detail_seconds{namespace="shop", workload_type="deployment", workload="api", reason="image", container="app", detail="timeout", shared_cause="registry", registry="registry.example", pod="api-1", node="n1", image="api:2"}'
+        values: 0+60x12
+      - series: 'kube_lifecycle_pods_unready{namespace="shop", workload_type="deployment", workload="api", reason="image"}'
+        values: 1x12
+    alert_rule_test:
+      - {eval_time: 2m, alertname: KubeLifecycleImagePullFailing, exp_alerts: []}
+      - eval_time: 3m
+        alertname: KubeLifecycleImagePullFailing
+        exp_alerts:
           - exp_labels: {severity: warning, namespace: shop, workload_type: deployment, workload: api, container: app, registry: registry.example, shared_cause: registry}
             exp_annotations:
               summary: A container cannot get its image.
               description: >-
-                Container app of deployment shop/api has waited 10m 0s for its image. It has the shared cause
+                Container app of deployment shop/api has waited 3m 0s for its image. It has the shared cause
                 registry. Run: kube-lifecycle-exporter why deployment/api -n shop
 
   - name: slow pulls fire once, with two replicas too

@@ -110,3 +110,22 @@ tests:
                 No exporter sees the cluster, so deployment shop/api is taken to be as it was. Run:
                 kube-lifecycle-exporter why deployment/api -n shop
       - {eval_time: 6h10m, alertname: KubeLifecycleWorkloadDown, exp_alerts: []}
+
+  - name: where releases split a cluster, the alerts of one that vanishes stand for 6 hours, and the others' still end
+    interval: 1m
+    input_series:
+      - series: 'kube_lifecycle_exporter_watch_up{resource="pods", watched_namespace="shop"}'
+        values: 1x9 stale
+      - series: 'kube_lifecycle_exporter_watch_up{resource="pods", watched_namespace="bank"}'
+        values: 1x400
+      - series: 'kube_lifecycle_workload_down_seconds{namespace="shop", workload_type="deployment", workload="api"}'
+        values: 120+60x9 stale
+      - series: 'kube_lifecycle_workload_down_seconds{namespace="bank", workload_type="deployment", workload="api"}'
+        values: 120+60x9 stale
+    promql_expr_test:
+      - expr: 'count by (namespace) (ALERTS{alertname="KubeLifecycleWorkloadDown"})'
+        eval_time: 5h
+        exp_samples: [{labels: '{namespace="shop"}', value: 1}]
+      - expr: 'ALERTS{alertname="KubeLifecycleWorkloadDown"}'
+        eval_time: 6h20m
+        exp_samples: []

@@ -37,6 +37,8 @@
       NodeRebooting: { threshold: 3, window: '1h' },
       RegistryFailing: { threshold: 3, keepFiringFor: '3m' },
       ManyWorkloadsFailing: { threshold: 0, keepFiringFor: '3m' },
+      // The window outlasts the victims' alerts about the past.
+      VictimsKeepChanging: { threshold: 3, window: '2h', severity: 'info' },
 
       ContainerOOMKilled: { threshold: 0, window: '1h' },
       ContainerCrashing: { threshold: 3, 'for': '3m', keepFiringFor: '2m' },

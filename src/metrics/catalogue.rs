@@ -418,11 +418,17 @@ catalogue! {
         labels: [SHARED_CAUSE, SUBJECT],
         help: "Those of them whose problem is old enough for the shipped alerts",
     }
+    SharedCauseWaves {
+        name: "shared_cause_waves",
+        kind: Gauge(Max), scope: Cluster, rank: Diagnosis,
+        labels: [SHARED_CAUSE, SUBJECT],
+        help: "The five-minute spans in which the number of such workloads changed, counted anew every 4 hours",
+    }
     SharedCauseDown {
         name: "shared_cause_down_seconds",
         kind: Gauge(Max), scope: Cluster, rank: Diagnosis,
         labels: [SHARED_CAUSE, SUBJECT],
-        help: "The longest that one of those workloads has been down; absent unless one is",
+        help: "The longest that a workload has been down for this cause; absent unless one is",
     }
 }
 

@@ -22,6 +22,8 @@ pub fn of_diagnosis(diagnosis: &Diagnosis, samples: &mut impl Samples) {
         samples.add(Metric::SharedCauseWorkloads, cluster, &labels, workloads);
         let lasting = trouble.lasting_workloads as f64;
         samples.add(Metric::SharedCauseLasting, cluster, &labels, lasting);
+        let waves = trouble.waves.into();
+        samples.add(Metric::SharedCauseWaves, cluster, &labels, waves);
         if let Some(seconds) = trouble.down_seconds {
             samples.add(Metric::SharedCauseDown, cluster, &labels, seconds);
         }

@@ -29,6 +29,7 @@ KubeLifecyclePodsEvictedOrRejected: {"for": "5m", "threshold": "5", "window": "3
 KubeLifecycleReadinessFlapping: {"threshold": "4", "window": "10m"}
 KubeLifecycleRegistryFailing: {"threshold": "3"}
 KubeLifecycleRolloutStalled: {"threshold": "0"}
+KubeLifecycleVictimsKeepChanging: {"threshold": "3", "window": "2h"}
 KubeLifecycleWorkloadDown: {"for": "2m", "threshold": "0"}
 {{- end -}}
 
@@ -44,8 +45,9 @@ groups:
             or on (cluster, {{ .namespaceLabel }}, workload_type, workload) group by (cluster, {{ .namespaceLabel }}, workload_type, workload) (kube_lifecycle_workload_down_seconds{{ .onlySelector }})
           ) > {{ .alerts.KubeLifecycleWorkloadDown.threshold }}
           or -max by (cluster, {{ .namespaceLabel }}, workload_type, workload{{ .keptLabels }}, shared_cause) (ALERTS{alertname="KubeLifecycleWorkloadDown", alertstate="firing"})
-            unless on (cluster) kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"} == 1
-            and on (cluster) last_over_time(kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"}[{{ .alerts.KubeLifecycleExporterVanished.window.text }}])
+            and on (cluster) (last_over_time(kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"}[{{ .alerts.KubeLifecycleExporterVanished.window.text }}]) unless on (cluster, watched_namespace) kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"} == 1)
+            unless on (cluster) kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods", watched_namespace=""} == 1
+            unless on (cluster, {{ .namespaceLabel }}) label_replace(kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"} == 1, "{{ .namespaceLabel }}", "$1", "watched_namespace", "(.*)")
         {{- if .keepFiringFor }}
         keep_firing_for: 3m
         {{- end }}
@@ -70,10 +72,13 @@ groups:
       - alert: KubeLifecycleNodeLost
         expr: |-
           max by (cluster, node) (kube_lifecycle_node_lost_seconds{{ .onlySelector }}) > {{ .alerts.KubeLifecycleNodeLost.threshold }}
-          or max by (cluster, node) (label_replace(kube_lifecycle_shared_cause_down_seconds{{ .braceAndSelector }}shared_cause="node"} >= {{ .alerts.KubeLifecycleWorkloadDown.for.seconds }}, "node", "$1", "subject", "(.*)"))
+          or max by (cluster, node) (
+            label_replace(kube_lifecycle_shared_cause_down_seconds{{ .braceAndSelector }}shared_cause="node"} >= {{ .alerts.KubeLifecycleWorkloadDown.for.seconds }}
+            or 0 * (kube_lifecycle_shared_cause_lasting_workloads{{ .braceAndSelector }}shared_cause="node"} > 0), "node", "$1", "subject", "(.*)")
+          )
           or -max by (cluster, node) (ALERTS{alertname="KubeLifecycleNodeLost", alertstate="firing"})
-            unless on (cluster) kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"} == 1
             and on (cluster) last_over_time(kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"}[{{ .alerts.KubeLifecycleExporterVanished.window.text }}])
+            unless on (cluster) kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"} == 1
         {{- if .keepFiringFor }}
         keep_firing_for: 3m
         {{- end }}
@@ -88,7 +93,7 @@ groups:
             {{ .grafanaUrl }}/d/kube-lifecycle-nodes?from=now-1h&to=now{{ "{{" }} with $labels.cluster }}&var-cluster={{ "{{" }} urlquery . }}{{ "{{" }} end }}{{ "{{" }} with $labels.node }}&var-node={{ "{{" }} urlquery . }}{{ "{{" }} end }}
           {{- end }}
           description: |-
-            {{ "{{" }} if lt $value 0.0 }}No exporter sees the cluster, so node {{ "{{" }} $labels.node }} is taken to be as it was.{{ "{{" }} else }}Node {{ "{{" }} $labels.node }} was lost or rebooted at least {{ "{{" }} $value | humanizeDuration }} ago, and its pods are not back.{{ "{{" }} range printf `topk(3, max by ({{ .namespaceLabel }}, pod) (kube_lifecycle_workload_problem_detail_seconds{{ .braceAndSelector }}cluster=%q, node=%q, reason="node"}))` $labels.cluster $labels.node | query }} It has pod {{ "{{" }} .Labels.{{ .namespaceLabel }} }}/{{ "{{" }} .Labels.pod }}.{{ "{{" }} end }}{{ "{{" }} end }} Run: kube-lifecycle-exporter why node/{{ "{{" }} $labels.node }}
+            {{ "{{" }} if lt $value 0.0 }}No exporter sees the cluster, so node {{ "{{" }} $labels.node }} is taken to be as it was.{{ "{{" }} else }}Node {{ "{{" }} $labels.node }} was lost or rebooted{{ "{{" }} if $value }} at least {{ "{{" }} $value | humanizeDuration }} ago, and its pods are not back{{ "{{" }} end }}.{{ "{{" }} range printf `topk(3, max by ({{ .namespaceLabel }}, pod) (kube_lifecycle_workload_problem_detail_seconds{{ .braceAndSelector }}cluster=%q, node=%q, reason="node"}))` $labels.cluster $labels.node | query }} It has pod {{ "{{" }} .Labels.{{ .namespaceLabel }} }}/{{ "{{" }} .Labels.pod }}.{{ "{{" }} end }}{{ "{{" }} range printf `topk(3, max by ({{ .namespaceLabel }}, pod) (kube_lifecycle_workload_problem_detail_seconds{{ .braceAndSelector }}cluster=%q, node=%q, reason="job_failed", cause="node"}))` $labels.cluster $labels.node | query }} That ended pod {{ "{{" }} .Labels.{{ .namespaceLabel }} }}/{{ "{{" }} .Labels.pod }}, whose Job failed.{{ "{{" }} end }}{{ "{{" }} end }} Run: kube-lifecycle-exporter why node/{{ "{{" }} $labels.node }}
           {{- if .runbookUrl }}
           runbook_url: |-
             {{ .runbookUrl }}#kubelifecyclenodelost
@@ -123,8 +128,8 @@ groups:
             and on (cluster, shared_cause, subject) (kube_lifecycle_shared_cause_lasting_workloads{{ .onlySelector }} > 0 or kube_lifecycle_shared_cause_down_seconds{{ .onlySelector }} >= {{ .alerts.KubeLifecycleWorkloadDown.for.seconds }}), "registry", "$1", "subject", "(.*)")
           ) >= {{ .alerts.KubeLifecycleRegistryFailing.threshold }}
           or -max by (cluster, registry) (ALERTS{alertname="KubeLifecycleRegistryFailing", alertstate="firing"})
-            unless on (cluster) kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"} == 1
             and on (cluster) last_over_time(kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"}[{{ .alerts.KubeLifecycleExporterVanished.window.text }}])
+            unless on (cluster) kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"} == 1
         {{- if .keepFiringFor }}
         keep_firing_for: 3m
         {{- end }}
@@ -153,8 +158,8 @@ groups:
             and on (cluster, shared_cause, subject) (kube_lifecycle_shared_cause_lasting_workloads{{ .onlySelector }} > 0 or kube_lifecycle_shared_cause_down_seconds{{ .onlySelector }} >= {{ .alerts.KubeLifecycleWorkloadDown.for.seconds }})
           ) > {{ .alerts.KubeLifecycleManyWorkloadsFailing.threshold }}
           or -max by (cluster, shared_cause, subject) (ALERTS{alertname="KubeLifecycleManyWorkloadsFailing", alertstate="firing"})
-            unless on (cluster) kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"} == 1
             and on (cluster) last_over_time(kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"}[{{ .alerts.KubeLifecycleExporterVanished.window.text }}])
+            unless on (cluster) kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"} == 1
         {{- if .keepFiringFor }}
         keep_firing_for: 3m
         {{- end }}
@@ -174,6 +179,28 @@ groups:
           {{- end }}
           summary: |-
             Many workloads fail for one cause.
+      - alert: KubeLifecycleVictimsKeepChanging
+        expr: |-
+          (
+            max by (cluster, shared_cause) (kube_lifecycle_shared_cause_waves{{ .onlySelector }}) > 0
+            or max by (cluster, shared_cause) (last_over_time(kube_lifecycle_shared_cause_waves{{ .onlySelector }}[{{ .alerts.KubeLifecycleVictimsKeepChanging.window.text }}]))
+          ) > {{ .alerts.KubeLifecycleVictimsKeepChanging.threshold }}
+        labels:
+          severity: |-
+            info
+        annotations:
+          {{- if .grafanaUrl }}
+          dashboard_url: |-
+            {{ .grafanaUrl }}/d/kube-lifecycle-overview?from=now-1h&to=now{{ "{{" }} with $labels.cluster }}&var-cluster={{ "{{" }} urlquery . }}{{ "{{" }} end }}
+          {{- end }}
+          description: |-
+            The victims of the shared cause {{ "{{" }} $labels.shared_cause }} have changed {{ "{{" }} $value }} times. Run: kube-lifecycle-exporter status -A
+          {{- if .runbookUrl }}
+          runbook_url: |-
+            {{ .runbookUrl }}#kubelifecyclevictimskeepchanging
+          {{- end }}
+          summary: |-
+            A shared cause has been told often enough.
   - name: kube-lifecycle-containers
     rules:
       - alert: KubeLifecycleContainerOOMKilled
@@ -207,8 +234,9 @@ groups:
           max by (cluster, {{ .namespaceLabel }}, workload_type, workload{{ .keptLabels }}, container, shared_cause) (kube_lifecycle_container_problem_crashes{{ .onlySelector }}) >= {{ .alerts.KubeLifecycleContainerCrashing.threshold }}
           and on (cluster, {{ .namespaceLabel }}, workload_type, workload) kube_lifecycle_workload_problem_seconds{{ .braceAndSelector }}reason=~"crash"} >= {{ .alerts.KubeLifecycleContainerCrashing.for.seconds }}
           or -max by (cluster, {{ .namespaceLabel }}, workload_type, workload{{ .keptLabels }}, container, shared_cause) (ALERTS{alertname="KubeLifecycleContainerCrashing", alertstate="firing"})
-            unless on (cluster) kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"} == 1
-            and on (cluster) last_over_time(kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"}[{{ .alerts.KubeLifecycleExporterVanished.window.text }}])
+            and on (cluster) (last_over_time(kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"}[{{ .alerts.KubeLifecycleExporterVanished.window.text }}]) unless on (cluster, watched_namespace) kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"} == 1)
+            unless on (cluster) kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods", watched_namespace=""} == 1
+            unless on (cluster, {{ .namespaceLabel }}) label_replace(kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"} == 1, "{{ .namespaceLabel }}", "$1", "watched_namespace", "(.*)")
         {{- if .keepFiringFor }}
         keep_firing_for: 2m
         {{- end }}
@@ -256,8 +284,9 @@ groups:
             or kube_lifecycle_workload_problem_seconds{{ .braceAndSelector }}reason=~"crash"} unless on (cluster, {{ .namespaceLabel }}, workload_type, workload) kube_lifecycle_container_crash_streak{{ .onlySelector }}
           ) > {{ .alerts.KubeLifecyclePodNotReady.threshold }}
           or -max by (cluster, {{ .namespaceLabel }}, workload_type, workload{{ .keptLabels }}, shared_cause) (ALERTS{alertname="KubeLifecyclePodNotReady", alertstate="firing"})
-            unless on (cluster) kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"} == 1
-            and on (cluster) last_over_time(kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"}[{{ .alerts.KubeLifecycleExporterVanished.window.text }}])
+            and on (cluster) (last_over_time(kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"}[{{ .alerts.KubeLifecycleExporterVanished.window.text }}]) unless on (cluster, watched_namespace) kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"} == 1)
+            unless on (cluster) kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods", watched_namespace=""} == 1
+            unless on (cluster, {{ .namespaceLabel }}) label_replace(kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"} == 1, "{{ .namespaceLabel }}", "$1", "watched_namespace", "(.*)")
         {{- if .keepFiringFor }}
         keep_firing_for: 2m
         {{- end }}
@@ -281,8 +310,9 @@ groups:
         expr: |-
           max by (cluster, {{ .namespaceLabel }}, workload_type, workload{{ .keptLabels }}, shared_cause) (kube_lifecycle_rollout_stalled_seconds{{ .braceAndSelector }}reason="starting"}) > {{ .alerts.KubeLifecycleRolloutStalled.threshold }}
           or -max by (cluster, {{ .namespaceLabel }}, workload_type, workload{{ .keptLabels }}, shared_cause) (ALERTS{alertname="KubeLifecycleRolloutStalled", alertstate="firing"})
-            unless on (cluster) kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"} == 1
-            and on (cluster) last_over_time(kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"}[{{ .alerts.KubeLifecycleExporterVanished.window.text }}])
+            and on (cluster) (last_over_time(kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"}[{{ .alerts.KubeLifecycleExporterVanished.window.text }}]) unless on (cluster, watched_namespace) kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"} == 1)
+            unless on (cluster) kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods", watched_namespace=""} == 1
+            unless on (cluster, {{ .namespaceLabel }}) label_replace(kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"} == 1, "{{ .namespaceLabel }}", "$1", "watched_namespace", "(.*)")
         {{- if .keepFiringFor }}
         keep_firing_for: 2m
         {{- end }}
@@ -346,8 +376,9 @@ groups:
         expr: |-
           max by (cluster, {{ .namespaceLabel }}, workload_type, workload{{ .keptLabels }}, shared_cause) (kube_lifecycle_workload_problem_seconds{{ .braceAndSelector }}reason=~"config|mount|sandbox"}) > {{ .alerts.KubeLifecyclePodCannotStart.threshold }}
           or -max by (cluster, {{ .namespaceLabel }}, workload_type, workload{{ .keptLabels }}, shared_cause) (ALERTS{alertname="KubeLifecyclePodCannotStart", alertstate="firing"})
-            unless on (cluster) kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"} == 1
-            and on (cluster) last_over_time(kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"}[{{ .alerts.KubeLifecycleExporterVanished.window.text }}])
+            and on (cluster) (last_over_time(kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"}[{{ .alerts.KubeLifecycleExporterVanished.window.text }}]) unless on (cluster, watched_namespace) kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"} == 1)
+            unless on (cluster) kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods", watched_namespace=""} == 1
+            unless on (cluster, {{ .namespaceLabel }}) label_replace(kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"} == 1, "{{ .namespaceLabel }}", "$1", "watched_namespace", "(.*)")
         {{- if .keepFiringFor }}
         keep_firing_for: 2m
         {{- end }}
@@ -371,8 +402,9 @@ groups:
         expr: |-
           max by (cluster, {{ .namespaceLabel }}, workload_type, workload{{ .keptLabels }}, shared_cause) (kube_lifecycle_workload_problem_seconds{{ .braceAndSelector }}reason=~"resources|volume|placement"}) > {{ .alerts.KubeLifecyclePodUnschedulable.threshold }}
           or -max by (cluster, {{ .namespaceLabel }}, workload_type, workload{{ .keptLabels }}, shared_cause) (ALERTS{alertname="KubeLifecyclePodUnschedulable", alertstate="firing"})
-            unless on (cluster) kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"} == 1
-            and on (cluster) last_over_time(kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"}[{{ .alerts.KubeLifecycleExporterVanished.window.text }}])
+            and on (cluster) (last_over_time(kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"}[{{ .alerts.KubeLifecycleExporterVanished.window.text }}]) unless on (cluster, watched_namespace) kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"} == 1)
+            unless on (cluster) kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods", watched_namespace=""} == 1
+            unless on (cluster, {{ .namespaceLabel }}) label_replace(kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"} == 1, "{{ .namespaceLabel }}", "$1", "watched_namespace", "(.*)")
         {{- if .keepFiringFor }}
         keep_firing_for: 2m
         {{- end }}
@@ -396,8 +428,9 @@ groups:
         expr: |-
           max by (cluster, {{ .namespaceLabel }}, workload_type, workload{{ .keptLabels }}, shared_cause) (kube_lifecycle_workload_problem_seconds{{ .braceAndSelector }}reason=~"creation_blocked"}) > {{ .alerts.KubeLifecyclePodCreationBlocked.threshold }}
           or -max by (cluster, {{ .namespaceLabel }}, workload_type, workload{{ .keptLabels }}, shared_cause) (ALERTS{alertname="KubeLifecyclePodCreationBlocked", alertstate="firing"})
-            unless on (cluster) kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"} == 1
-            and on (cluster) last_over_time(kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"}[{{ .alerts.KubeLifecycleExporterVanished.window.text }}])
+            and on (cluster) (last_over_time(kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"}[{{ .alerts.KubeLifecycleExporterVanished.window.text }}]) unless on (cluster, watched_namespace) kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"} == 1)
+            unless on (cluster) kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods", watched_namespace=""} == 1
+            unless on (cluster, {{ .namespaceLabel }}) label_replace(kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"} == 1, "{{ .namespaceLabel }}", "$1", "watched_namespace", "(.*)")
         {{- if .keepFiringFor }}
         keep_firing_for: 2m
         {{- end }}
@@ -421,8 +454,9 @@ groups:
         expr: |-
           max by (cluster, {{ .namespaceLabel }}, workload_type, workload{{ .keptLabels }}, shared_cause, phase) (kube_lifecycle_workload_problem_detail_seconds{{ .braceAndSelector }}reason=~"starting|gated"}) > {{ .alerts.KubeLifecyclePodStuckStarting.threshold }}
           or -max by (cluster, {{ .namespaceLabel }}, workload_type, workload{{ .keptLabels }}, shared_cause, phase) (ALERTS{alertname="KubeLifecyclePodStuckStarting", alertstate="firing"})
-            unless on (cluster) kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"} == 1
-            and on (cluster) last_over_time(kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"}[{{ .alerts.KubeLifecycleExporterVanished.window.text }}])
+            and on (cluster) (last_over_time(kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"}[{{ .alerts.KubeLifecycleExporterVanished.window.text }}]) unless on (cluster, watched_namespace) kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"} == 1)
+            unless on (cluster) kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods", watched_namespace=""} == 1
+            unless on (cluster, {{ .namespaceLabel }}) label_replace(kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"} == 1, "{{ .namespaceLabel }}", "$1", "watched_namespace", "(.*)")
         {{- if .keepFiringFor }}
         keep_firing_for: 2m
         {{- end }}
@@ -446,8 +480,9 @@ groups:
         expr: |-
           max by (cluster, {{ .namespaceLabel }}, workload_type, workload{{ .keptLabels }}, shared_cause, blocked_by) (kube_lifecycle_workload_problem_detail_seconds{{ .braceAndSelector }}reason=~"terminating"}) > {{ .alerts.KubeLifecyclePodStuckTerminating.threshold }}
           or -max by (cluster, {{ .namespaceLabel }}, workload_type, workload{{ .keptLabels }}, shared_cause, blocked_by) (ALERTS{alertname="KubeLifecyclePodStuckTerminating", alertstate="firing"})
-            unless on (cluster) kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"} == 1
-            and on (cluster) last_over_time(kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"}[{{ .alerts.KubeLifecycleExporterVanished.window.text }}])
+            and on (cluster) (last_over_time(kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"}[{{ .alerts.KubeLifecycleExporterVanished.window.text }}]) unless on (cluster, watched_namespace) kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"} == 1)
+            unless on (cluster) kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods", watched_namespace=""} == 1
+            unless on (cluster, {{ .namespaceLabel }}) label_replace(kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"} == 1, "{{ .namespaceLabel }}", "$1", "watched_namespace", "(.*)")
         {{- if .keepFiringFor }}
         keep_firing_for: 2m
         {{- end }}
@@ -528,8 +563,9 @@ groups:
         expr: |-
           group by (cluster, {{ .namespaceLabel }}, workload_type, workload{{ .keptLabels }}, shared_cause) (kube_lifecycle_workload_problem_seconds{{ .braceAndSelector }}reason=~"job_failed"} >= {{ .alerts.KubeLifecycleJobFailed.for.seconds }}) > {{ .alerts.KubeLifecycleJobFailed.threshold }}
           or -max by (cluster, {{ .namespaceLabel }}, workload_type, workload{{ .keptLabels }}, shared_cause) (ALERTS{alertname="KubeLifecycleJobFailed", alertstate="firing"})
-            unless on (cluster) kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"} == 1
-            and on (cluster) last_over_time(kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"}[{{ .alerts.KubeLifecycleExporterVanished.window.text }}])
+            and on (cluster) (last_over_time(kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"}[{{ .alerts.KubeLifecycleExporterVanished.window.text }}]) unless on (cluster, watched_namespace) kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"} == 1)
+            unless on (cluster) kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods", watched_namespace=""} == 1
+            unless on (cluster, {{ .namespaceLabel }}) label_replace(kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"} == 1, "{{ .namespaceLabel }}", "$1", "watched_namespace", "(.*)")
         {{- if .keepFiringFor }}
         keep_firing_for: 3m
         {{- end }}
@@ -566,6 +602,15 @@ groups:
               unless on (cluster, {{ .namespaceLabel }}, workload_type, workload) kube_lifecycle_job_last_failure_timestamp_seconds{{ .onlySelector }}
               unless on (cluster, {{ .namespaceLabel }}, workload_type, workload) increase(kube_lifecycle_pod_outcomes_total{{ .braceAndSelector }}outcome=~"failed|deadline", workload_type!~"deployment|statefulset|daemonset|replicaset|replicationcontroller|rollout"}[3m]) > 0
             )
+          )
+          * on (cluster, {{ .namespaceLabel }}, workload_type, workload) group_left (shared_cause) group by (cluster, {{ .namespaceLabel }}, workload_type, workload, shared_cause) (
+            topk by (cluster, {{ .namespaceLabel }}, workload_type, workload) (
+              1, max by (cluster, {{ .namespaceLabel }}, workload_type, workload, shared_cause) (
+                max_over_time(kube_lifecycle_workload_problem_seconds{{ .braceAndSelector }}reason=~"failed_pods|job_failed|crash", shared_cause="widespread"}[{{ .alerts.KubeLifecycleBatchPodsFailing.window.text }}])
+                or max_over_time(kube_lifecycle_workload_problem_seconds{{ .braceAndSelector }}reason=~"failed_pods|job_failed|crash", shared_cause="widespread"}[{{ .alerts.KubeLifecycleBatchPodsFailing.window.text }}] offset 20m)
+              )
+            )
+            or on (cluster, {{ .namespaceLabel }}, workload_type, workload) last_over_time(kube_lifecycle_pod_outcomes_total{{ .braceAndSelector }}outcome=~"failed|deadline"}[{{ .alerts.KubeLifecycleBatchPodsFailing.window.text }}])
           ) >= {{ .alerts.KubeLifecycleBatchPodsFailing.threshold }}
         for: {{ .alerts.KubeLifecycleBatchPodsFailing.for.text }}
         labels:
@@ -577,7 +622,7 @@ groups:
             {{ .grafanaUrl }}/d/kube-lifecycle-workload?from=now-1h&to=now{{ "{{" }} with $labels.cluster }}&var-cluster={{ "{{" }} urlquery . }}{{ "{{" }} end }}{{ "{{" }} with $labels.{{ .namespaceLabel }} }}&var-namespace={{ "{{" }} urlquery . }}{{ "{{" }} end }}{{ "{{" }} with $labels.workload_type }}&var-workload_type={{ "{{" }} urlquery . }}{{ "{{" }} end }}{{ "{{" }} with $labels.workload }}&var-workload={{ "{{" }} urlquery . }}{{ "{{" }} end }}
           {{- end }}
           description: |-
-            About {{ "{{" }} $value | printf "%.0f" }} pods of {{ "{{" }} $labels.workload_type }} {{ "{{" }} $labels.{{ .namespaceLabel }} }}/{{ "{{" }} $labels.workload }} failed in the last {{ .alerts.KubeLifecycleBatchPodsFailing.window.words }}, at least a quarter of those that finished.{{ "{{" }} range printf `topk(1, max_over_time(kube_lifecycle_container_last_failure_timestamp_seconds{{ .braceAndSelector }}cluster=%q, {{ .namespaceLabel }}=%q, workload_type=%q, workload=%q, cause!~"completed|node"}[1h]))` $labels.cluster $labels.{{ .namespaceLabel }} $labels.workload_type $labels.workload | query }} Container {{ "{{" }} .Labels.container }} last failed with exit code {{ "{{" }} .Labels.exit_code }} and cause {{ "{{" }} .Labels.cause }}, in pod {{ "{{" }} .Labels.pod }}{{ "{{" }} with .Labels.node }} on node {{ "{{" }} . }}{{ "{{" }} end }}{{ "{{" }} with .Labels.image }}, with image {{ "{{" }} . }}{{ "{{" }} end }}.{{ "{{" }} end }} Run: kube-lifecycle-exporter why {{ "{{" }} $labels.workload_type }}/{{ "{{" }} $labels.workload }} -n {{ "{{" }} $labels.{{ .namespaceLabel }} }}
+            About {{ "{{" }} $value | printf "%.0f" }} pods of {{ "{{" }} $labels.workload_type }} {{ "{{" }} $labels.{{ .namespaceLabel }} }}/{{ "{{" }} $labels.workload }} failed in the last {{ .alerts.KubeLifecycleBatchPodsFailing.window.words }}, at least a quarter of those that finished.{{ "{{" }} with $labels.shared_cause }} It has the shared cause {{ "{{" }} . }}.{{ "{{" }} else }}{{ "{{" }} range printf `topk(1, max_over_time(kube_lifecycle_container_last_failure_timestamp_seconds{{ .braceAndSelector }}cluster=%q, {{ .namespaceLabel }}=%q, workload_type=%q, workload=%q, cause!~"completed|node"}[1h]))` $labels.cluster $labels.{{ .namespaceLabel }} $labels.workload_type $labels.workload | query }} Container {{ "{{" }} .Labels.container }} last failed with exit code {{ "{{" }} .Labels.exit_code }} and cause {{ "{{" }} .Labels.cause }}, in pod {{ "{{" }} .Labels.pod }}{{ "{{" }} with .Labels.node }} on node {{ "{{" }} . }}{{ "{{" }} end }}{{ "{{" }} with .Labels.image }}, with image {{ "{{" }} . }}{{ "{{" }} end }}.{{ "{{" }} end }}{{ "{{" }} end }} Run: kube-lifecycle-exporter why {{ "{{" }} $labels.workload_type }}/{{ "{{" }} $labels.workload }} -n {{ "{{" }} $labels.{{ .namespaceLabel }} }}
           {{- if .runbookUrl }}
           runbook_url: |-
             {{ .runbookUrl }}#kubelifecyclebatchpodsfailing
@@ -590,12 +635,14 @@ groups:
         expr: |-
           max by (cluster, {{ .namespaceLabel }}, workload_type, workload{{ .keptLabels }}, container, registry, shared_cause) (
             kube_lifecycle_workload_problem_detail_seconds{{ .braceAndSelector }}reason="image", detail=~"auth|not_found|platform|invalid_name|never_pull"} >= {{ .alerts.KubeLifecycleImagePullFailing.for.seconds }}
+            or kube_lifecycle_workload_problem_detail_seconds{{ .braceAndSelector }}reason="image", shared_cause="registry"} >= {{ .alerts.KubeLifecycleImagePullFailing.for.seconds }}
             or kube_lifecycle_workload_problem_detail_seconds{{ .braceAndSelector }}reason="image"} >= {{ .alerts.KubeLifecycleImagePullFailing.for.seconds }} + {{ .alerts.KubeLifecycleImagePullFailing.window.seconds }}
           )
           and on (cluster, {{ .namespaceLabel }}, workload_type, workload) sum by (cluster, {{ .namespaceLabel }}, workload_type, workload, exporter_replica) (kube_lifecycle_pods_unready{{ .braceAndSelector }}reason="image"}) > {{ .alerts.KubeLifecycleImagePullFailing.threshold }}
           or -max by (cluster, {{ .namespaceLabel }}, workload_type, workload{{ .keptLabels }}, container, registry, shared_cause) (ALERTS{alertname="KubeLifecycleImagePullFailing", alertstate="firing"})
-            unless on (cluster) kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"} == 1
-            and on (cluster) last_over_time(kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"}[{{ .alerts.KubeLifecycleExporterVanished.window.text }}])
+            and on (cluster) (last_over_time(kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"}[{{ .alerts.KubeLifecycleExporterVanished.window.text }}]) unless on (cluster, watched_namespace) kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"} == 1)
+            unless on (cluster) kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods", watched_namespace=""} == 1
+            unless on (cluster, {{ .namespaceLabel }}) label_replace(kube_lifecycle_exporter_watch_up{{ .braceAndSelector }}resource="pods"} == 1, "{{ .namespaceLabel }}", "$1", "watched_namespace", "(.*)")
         {{- if .keepFiringFor }}
         keep_firing_for: 2m
         {{- end }}

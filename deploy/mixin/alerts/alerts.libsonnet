@@ -37,14 +37,23 @@ local oneLine(text) = std.strReplace(std.rstripChars(text, '\n'), '\n', ' ');
   local q = (import 'promql.libsonnet')(config),
   local defined = [group(config) for group in groups],
 
-  // The one thing that the exporter cannot judge is its own absence. While none sees the cluster,
-  // an alert that fires feeds itself, with the value -1, for as long as the exporter is missed.
+  // The one thing that the exporter cannot judge is its own absence. While none sees what an alert is
+  // about, an alert that fires feeds itself, with the value -1, for as long as the exporter is missed.
   local hold(name, labels) =
-    local podWatch = q.metric('exporter_watch_up', 'resource="pods"');
-    [
-      'or -' + q.max(labels, 'ALERTS{alertname="%s", alertstate="firing"}' % name),
-      '  %s %s == 1' % [q.on('unless', q.cluster), podWatch],
-      '  %s %s' % [q.on('and', q.cluster), q.over('last_over_time', podWatch, config.alerts.ExporterVanished.window)],
+    local podWatch(matchers='') = q.metric('exporter_watch_up', 'resource="pods"' + matchers);
+    local watchedLately = q.over('last_over_time', podWatch(), config.alerts.ExporterVanished.window);
+    local firing = 'or -' + q.max(labels, 'ALERTS{alertname="%s", alertstate="firing"}' % name);
+    local namespace = config.namespaceLabel;
+    // Releases may split a cluster by namespace.
+    if std.member(labels, namespace) then [
+      firing,
+      '  %s (%s %s %s == 1)' % [q.on('and', q.cluster), watchedLately, q.on('unless', q.cluster + ['watched_namespace']), podWatch()],
+      '  %s %s == 1' % [q.on('unless', q.cluster), podWatch(', watched_namespace=""')],
+      '  %s label_replace(%s == 1, "%s", "$1", "watched_namespace", "(.*)")' % [q.on('unless', q.cluster + [namespace]), podWatch(), namespace],
+    ] else [
+      firing,
+      '  %s %s' % [q.on('and', q.cluster), watchedLately],
+      '  %s %s == 1' % [q.on('unless', q.cluster), podWatch()],
     ],
   local whileHeld(alert) =
     '{{ if lt $value 0.0 }}No exporter sees the cluster, so %s is taken to be as it was.{{ else }}%s{{ end }}'

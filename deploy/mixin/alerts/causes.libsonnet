@@ -17,20 +17,27 @@ function(config)
   ]);
   local overview = { command: 'status -A', dashboard: text.dashboard('overview') };
 
+  local podsOfNode(matchers, sentence) = text.each(
+    q.cluster + ['node'],
+    'topk(3, %s)' % q.max([config.namespaceLabel, 'pod'], text.ownMetric('workload_problem_detail_seconds', matchers)),
+    sentence % ('{{ .Labels.%s }}/{{ .Labels.pod }}' % config.namespaceLabel),
+  );
+
   local nodeLost = text.aboutNode {
     name: 'NodeLost',
     heldBy: q.cluster + ['node'],
     value: q.max(self.heldBy, q.metric('node_lost_seconds')),
     comparison: '>',
-    condition: 'or ' + q.max(self.heldBy, subjectAs('node', hasVictimDown('shared_cause="node"'))),
-    meaning: 'seconds that a node with pods has been lost; sooner, or after a reboot, with the first workload that is down for it',
+    // A Job that a short reboot ended is a victim with no outage, and so with no time to give.
+    condition: 'or ' + q.max(self.heldBy, subjectAs('node', q.lines([
+      hasVictimDown('shared_cause="node"'),
+      'or 0 * (%s > 0)' % q.metric('shared_cause_lasting_workloads', 'shared_cause="node"'),
+    ]))),
+    meaning: 'seconds that a node with pods has been lost; sooner, or after a reboot, with the first alert of a victim',
     summary: 'A node has stopped working under its pods.',
-    description: 'Node {{ $labels.node }} was lost or rebooted at least %s ago, and its pods are not back.' % text.howLong
-                 + text.each(
-                   self.heldBy,
-                   'topk(3, %s)' % q.max([config.namespaceLabel, 'pod'], text.ownMetric('workload_problem_detail_seconds', 'reason="node"')),
-                   ' It has pod {{ .Labels.%s }}/{{ .Labels.pod }}.' % config.namespaceLabel,
-                 ),
+    description: 'Node {{ $labels.node }} was lost or rebooted{{ if $value }} at least %s ago, and its pods are not back{{ end }}.' % text.howLong
+                 + podsOfNode('reason="node"', ' It has pod %s.')
+                 + podsOfNode('reason="job_failed", cause="node"', ' That ended pod %s, whose Job failed.'),
   };
 
   local nodeRebooting =
@@ -79,4 +86,18 @@ function(config)
       ]),
     };
 
-  { name: 'causes', alerts: [nodeLost, nodeRebooting, registryFailing, manyWorkloadsFailing] }
+  // Nobody is sent this one. It is there for the example route's inhibition.
+  local victimsKeepChanging =
+    local kind = q.cluster + ['shared_cause'];
+    local waves = q.metric('shared_cause_waves');
+    local window = config.alerts.VictimsKeepChanging.window;
+    overview {
+      name: 'VictimsKeepChanging',
+      value: q.parens([q.max(kind, waves) + ' > 0', 'or ' + q.max(kind, q.over('last_over_time', waves, window))]),
+      comparison: '>',
+      meaning: 'five-minute spans in which a shared cause gained or lost victims, until %s after it ends' % duration.words(window),
+      summary: 'A shared cause has been told often enough.',
+      description: 'The victims of the shared cause {{ $labels.shared_cause }} have changed {{ $value }} times.',
+    };
+
+  { name: 'causes', alerts: [nodeLost, nodeRebooting, registryFailing, manyWorkloadsFailing, victimsKeepChanging] }

@@ -16,12 +16,13 @@ function(config)
       value: q.lines([
         q.max(self.heldBy, q.lines([
           '%s >= %d' % [q.detail('reason="image", detail=~"auth|not_found|platform|invalid_name|never_pull"'), wait],
+          'or %s >= %d' % [q.detail('reason="image", shared_cause="registry"'), wait],
           'or %s >= %d + %d' % [q.detail('reason="image"'), wait, duration.seconds(settings.window)],
         ])),
         q.on('and', q.wholeWorkload) + ' ' + q.sum(q.wholeWorkload, q.metric('pods_unready', 'reason="image"')),
       ]),
       comparison: '>',
-      meaning: 'pods whose container waits on an image error; where a retry could help, `For` is longer by '
+      meaning: 'pods whose container waits on an image error; where a retry could help and the registry is not failing, `For` is longer by '
                + duration.words(settings.window),
       summary: 'A container cannot get its image.',
       sentence: 'Container %s has waited %s for its image.' % [text.container, text.howLong],

@@ -43,21 +43,25 @@ function(config)
       '%s %s' % [q.on('unless', q.wholeWorkload), latestJobFailed],
       '%s %s > 0' % [q.on('unless', q.wholeWorkload), q.increase(failed, '3m')],
     ]);
+    // A pod that fails every 25 minutes gives now 3 in an hour and now 2. Taking the highest count
+    // of 20 minutes evens that out, and unlike keep_firing_for it ends once a Job succeeds.
+    local linger = '20m';
+    local count = q.parens([
+      q.overMinutes('max_over_time', failing, linger),
+      q.on('unless', q.wholeWorkload) + ' ' + jobHasRecovered,
+    ]);
+    local counted = q.over('last_over_time', q.metric('pod_outcomes_total', 'outcome=~"failed|deadline"'), window);
     text.aboutWorkload {
       name: 'BatchPodsFailing',
-      // A pod that fails every 25 minutes gives now 3 in an hour and now 2. Taking the highest count
-      // of 20 minutes evens that out, and unlike keep_firing_for it ends once a Job succeeds.
-      value: q.parens([
-        q.overMinutes('max_over_time', failing, '20m'),
-        q.on('unless', q.wholeWorkload) + ' ' + jobHasRecovered,
-      ]),
+      value: q.withPastCause(count, counted, 'failed_pods|job_failed|crash', window, linger, 'shared_cause="widespread"'),
       comparison: '>=',
       meaning: 'failed pods in the last %s, if at least a quarter of those that finished, until a Job succeeds'
                % duration.words(window),
       summary: 'Pods that should run to completion are failing.',
-      description: 'About {{ $value | printf "%%.0f" }} pods of %s failed in the last %s, at least a quarter of those that finished.'
-                   % [text.workload, duration.words(window)]
-                   + text.ofWorkload(text.lastFailure('cause!~"completed|node"'), lastExit),
+      sentence: 'About {{ $value | printf "%%.0f" }} pods of %s failed in the last %s, at least a quarter of those that finished.'
+                % [text.workload, duration.words(window)],
+      details: text.ofWorkload(text.lastFailure('cause!~"completed|node"'), lastExit),
+      rollout: '',
     };
 
   { name: 'jobs', alerts: [jobFailed, batchPodsFailing] }

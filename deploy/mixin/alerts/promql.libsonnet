@@ -41,9 +41,12 @@ function(config) {
 
   // An alert about the past outlives the problem, so this gives `counts` the shared cause that a
   // problem with one of these reasons had in the window. `counted` has a series for each of `counts`.
-  withPastCause(counts, counted, reasons, window):
-    local shared = q.metric('workload_problem_seconds', 'reason=~"%s", shared_cause!=""' % reasons);
-    local causes = q.max(q.wholeWorkload + ['shared_cause'], q.over('max_over_time', shared, window));
+  // `linger` is how much longer than the window the alert can last.
+  withPastCause(counts, counted, reasons, window, linger=null, cause='shared_cause!=""'):
+    local shared = q.metric('workload_problem_seconds', 'reason=~"%s", %s' % [reasons, cause]);
+    local inWindow = q.over('max_over_time', shared, window);
+    local before = if linger == null then '' else '\nor max_over_time(%s[%s] offset %s)' % [shared, window, linger];
+    local causes = q.max(q.wholeWorkload + ['shared_cause'], inWindow + before);
     q.lines([
       counts,
       q.on('*', q.wholeWorkload) + ' group_left (shared_cause) ' + q.group(q.wholeWorkload + ['shared_cause'], q.lines([

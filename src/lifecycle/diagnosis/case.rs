@@ -255,7 +255,7 @@ impl Case {
 fn outlives_its_pods(finding: &Finding, before: &KnownProblem, is_down: bool) -> bool {
     let meets_every_pod = matches!(
         finding.reason,
-        Reason::Image | Reason::Config | Reason::JobFailed
+        Reason::Image | Reason::Config | Reason::JobFailed | Reason::FailedPods
     );
     let is_same_outage = is_down && before.severity == Severity::Down;
     is_same_outage || meets_every_pod || finding.is_looping()

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::case::Case;
 use super::findings::{Finding, LOOPING_STREAK};
 use super::lost_nodes::LostNodes;
-use crate::lifecycle::model::{PodInfo, Text, Time, Workload};
+use crate::lifecycle::model::{PodInfo, Reason, Text, Time, Workload};
 use crate::lifecycle::pod::record::PackedRecord;
 use crate::lifecycle::tracker::Tracker;
 use crate::lifecycle::workloads::histories::History;
@@ -107,6 +107,15 @@ pub fn open_cases(
         if !tracker.is_blind_to(job.subject.namespace()) {
             let finding = Finding::of_failed_job(job, cause);
             cases.of(&job.subject).add(&job.subject, finding);
+        }
+    }
+    for failures in tracker.failed_pods(now) {
+        if !tracker.is_blind_to(failures.pod.namespace()) {
+            let case = cases.of(&failures.pod);
+            // A Job that has given up says the same, and more.
+            if case.findings_of(Reason::JobFailed).next().is_none() {
+                case.add(&failures.pod, Finding::of_failed_pods(failures));
+            }
         }
     }
 

@@ -5,16 +5,19 @@ use std::sync::Arc;
 use super::lost_nodes::LostNodes;
 use super::why_unready;
 use crate::lifecycle::model::{
-    ContainerInfo, ImageProblem, PodInfo, Reason, Severity, StartupPhase, Text, Time, is_trouble,
+    Cause, ContainerInfo, ImageProblem, PodInfo, Reason, Severity, StartupPhase, Text, Time,
+    is_trouble,
 };
 use crate::lifecycle::pod::record::{Progress, Record};
 use crate::lifecycle::pod::signs::Unready;
-use crate::lifecycle::workloads::{Blocked, FailedJob, JobCause};
+use crate::lifecycle::workloads::{Blocked, FailedJob, Failures, JobCause};
 
 /// With no sign of trouble, a pod is not slow until it has been starting for this long.
 const SLOW_START_SECONDS: f64 = 60.0;
 /// A container that is killed at its deadline takes a moment to go.
 const OVERDUE_SECONDS: f64 = 5.0;
+/// A container that fails its probe this soon after a probe killed it is taken to hang again.
+const SAME_HANG_SECONDS: f64 = 600.0;
 /// One crash is over once the pod is Ready again. A second is a loop, even between two crashes.
 pub(super) const LOOPING_STREAK: u32 = 2;
 
@@ -85,6 +88,10 @@ impl Finding {
         self.pod.as_ref()?.node.as_deref()
     }
 
+    pub fn revision(&self) -> Option<&Text> {
+        self.pod.as_ref()?.revision.as_ref()
+    }
+
     /// The pod, if it is in trouble now.
     pub fn present_pod(&self) -> Option<&PodInfo> {
         let pod = self.pod.as_deref();
@@ -153,6 +160,7 @@ impl Finding {
         }
         match (finding.reason, finding.phase) {
             (Reason::Crash, _) => finding.describe_crash(pod, now),
+            (Reason::Probe, _) => finding.describe_hang(pod, now),
             (Reason::Config, _) if finding.detail.is_none() => {
                 let mut reasons = pod.waiting().map(|(_, reason)| reason);
                 let reason = reasons.find(|why| is_trouble(why) && *why != "CrashLoopBackOff");
@@ -213,6 +221,23 @@ impl Finding {
             !self.is_looping() && !pod.service().has_served() && pod.is_running(&name);
     }
 
+    /// A container that hangs in every run fails its readiness probe before each kill. The kills say more.
+    fn describe_hang(&mut self, pod: &Record, now: Time) {
+        let Some(name) = self.container.as_ref().map(|info| &info.name) else {
+            return;
+        };
+        let exits = pod.recent_exits().filter(|(info, _)| info.name == *name);
+        let is_recent = |time| now.seconds_since(time) < SAME_HANG_SECONDS;
+        if let Some((_, exit)) = exits.last()
+            && exit.cause == Cause::Probe
+            && exit.finished.is_some_and(is_recent)
+        {
+            self.exit_code = exit.code;
+            self.cause = Some(exit.cause.as_str());
+            self.detail = exit.detail.map(|detail| detail.as_str().into());
+        }
+    }
+
     pub(super) fn of_blocked(blocked: &Blocked) -> Self {
         Self {
             is_batch: blocked.is_job,
@@ -234,6 +259,19 @@ impl Finding {
             by: cause.and_then(|cause| cause.by.map(Text::from)),
             has_pod_ended: true,
             ..Self::new(Severity::Failing, Reason::JobFailed, job.time)
+        }
+    }
+
+    pub(super) fn of_failed_pods(failures: &Failures) -> Self {
+        let exit = failures.exit.as_ref();
+        Self {
+            is_batch: true,
+            pod: Some(failures.pod.clone()),
+            container: exit.map(|exit| exit.container.clone()),
+            exit_code: exit.and_then(|exit| exit.code),
+            cause: exit.map(|exit| exit.cause.as_str()),
+            has_pod_ended: true,
+            ..Self::new(Severity::Failing, Reason::FailedPods, failures.latest)
         }
     }
 }

@@ -104,6 +104,8 @@ pub struct SharedTrouble {
     pub lasting_workloads: usize,
     /// How long the victim that went down first has been down.
     pub down_seconds: Option<f64>,
+    /// How often it has gained or lost lasting victims.
+    pub waves: u32,
 }
 
 pub fn diagnose(tracker: &mut Tracker, now: Time) -> Diagnosis {
@@ -112,9 +114,10 @@ pub fn diagnose(tracker: &mut Tracker, now: Time) -> Diagnosis {
     let (mut cases, unwatched) = census::open_cases(tracker, &pods, &lost, now);
     let rollouts = tracker.rollouts(now);
     for case in &mut cases {
-        let workload = &case.history.subject.workload;
-        case.stalled_pod = rollouts::stalled_pod(workload, &rollouts);
-        case.revision_on_trial = rollouts::revision_on_trial(workload, &rollouts);
+        if let Some(rollout) = rollouts::rollout_of(&case.history.subject.workload, &rollouts) {
+            case.stalled_pod = rollout.stall.as_ref().map(|stall| stall.pod.clone());
+            case.revision_on_trial = rollouts::revision_on_trial(rollout);
+        }
         case.weigh(now);
     }
 
@@ -156,10 +159,12 @@ pub fn diagnose(tracker: &mut Tracker, now: Time) -> Diagnosis {
         }
     };
     rollouts::mark_problems(&mut workloads, &rollouts, now);
+    let mut shared_causes = victims.into_troubles();
+    shared::count_waves(&mut shared_causes, &mut histories.storms, now);
     Diagnosis {
         workloads,
         rollouts,
-        shared_causes: victims.into_troubles(),
+        shared_causes,
         lost_nodes,
         lost,
     }

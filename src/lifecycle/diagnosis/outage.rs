@@ -6,7 +6,7 @@
 
 use super::case::{Case, GAP_SECONDS};
 use super::findings::Finding;
-use crate::lifecycle::model::{Reason, Severity, Time};
+use crate::lifecycle::model::{Reason, Severity, Time, fingerprint};
 use crate::lifecycle::workloads::histories::{Blame, Loss, Outage, Pause};
 
 /// A workload that has never served must fail for this long to be down for good.
@@ -142,7 +142,11 @@ fn can_go_on(outage: &Outage, case: &Case, now: Time) -> bool {
         Some(Pause::StartingSince(time)) => now.seconds_since(time) < GAP_SECONDS,
         Some(Pause::ReadySince(time)) => {
             let served = case.history.served_until.unwrap_or(now).seconds_since(time);
-            case.history.loss.is_some() && served <= shortest_recovery(case)
+            let was_lost = matches!(
+                case.history.loss,
+                Some(Loss::Failure | Loss::Removal { .. })
+            );
+            was_lost && served <= shortest_recovery(case)
         }
     }
 }
@@ -160,17 +164,25 @@ fn down_since(case: &mut Case, now: Time) -> Option<Time> {
     let Some(served_until) = case.history.served_until else {
         return failing_since;
     };
-    let mut replacements = case.findings.iter().filter(|finding| !finding.is_leaving);
+    let replacements = case.findings.iter().filter(|finding| !finding.is_leaving);
     let first_created = replacements.clone().filter_map(|f| f.pod_created).min();
     let is_loss_outdated = first_created
         .is_some_and(|created| created.seconds_since(served_until) > LONGEST_REPLACEMENT_SECONDS);
-    let finds_no_node = replacements.any(|finding| finding.reason.is_unschedulable());
+    let mut without_a_node = replacements.filter(|finding| finding.reason.is_unschedulable());
+    let failing_since = failing_since.map(|since| since.max(served_until));
 
     match case.history.loss {
-        None => failing_since.map(|since| since.max(served_until)),
-        Some(_) if is_loss_outdated => failing_since.map(|since| since.max(served_until)),
+        None => failing_since,
+        Some(_) if is_loss_outdated => failing_since,
+        Some(Loss::Deletion { revision }) => {
+            let is_unchanged =
+                |finding: &Finding| finding.revision().map(fingerprint) == Some(revision);
+            failing_since.or(without_a_node.any(is_unchanged).then_some(served_until))
+        }
         Some(Loss::Failure) => Some(served_until),
-        Some(Loss::Removal { .. }) if failing_since.is_some() || finds_no_node => {
+        Some(Loss::Removal { .. })
+            if failing_since.is_some() || without_a_node.next().is_some() =>
+        {
             Some(served_until)
         }
         Some(Loss::Removal { replaced }) => {

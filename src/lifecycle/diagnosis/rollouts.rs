@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Diagnosis, Problem, Verdict};
-use crate::lifecycle::model::{PodInfo, Reason, Text, Time, Workload};
+use crate::lifecycle::model::{Reason, Text, Time, Workload};
 use crate::lifecycle::tracker::Rollout;
 
 /// The cluster dates a rollout, and we date a problem.
@@ -12,30 +12,26 @@ const CLOCK_SECONDS: f64 = 5.0;
 const LATELY_SECONDS: i64 = 3600;
 
 /// `rollouts` are in the order of their workloads' names.
-pub fn stalled_pod(workload: &Arc<Workload>, rollouts: &[Rollout]) -> Option<Arc<PodInfo>> {
+pub fn rollout_of<'a>(workload: &Arc<Workload>, rollouts: &'a [Rollout]) -> Option<&'a Rollout> {
     let index = rollouts.binary_search_by_key(&workload, |it| &it.subject.workload);
-    Some(rollouts[index.ok()?].stall.as_ref()?.pod.clone())
+    Some(&rollouts[index.ok()?])
 }
 
-/// Both are in the order of their workloads' names.
 pub fn mark_problems(verdicts: &mut [Verdict], rollouts: &[Rollout], now: Time) {
     for verdict in verdicts {
-        let workload = &verdict.subject.workload;
-        let Ok(index) = rollouts.binary_search_by_key(&workload, |it| &it.subject.workload) else {
+        let Some(rollout) = rollout_of(&verdict.subject.workload, rollouts) else {
             continue;
         };
         let mut problems = std::mem::take(&mut verdict.problems);
         for problem in &mut problems {
-            problem.came_with_rollout = came_with(problem, verdict, &rollouts[index], now);
+            problem.came_with_rollout = came_with(problem, verdict, rollout, now);
         }
         verdict.problems = problems;
     }
 }
 
 /// The newest revision, if pods of an older one are still Ready.
-pub fn revision_on_trial(workload: &Arc<Workload>, rollouts: &[Rollout]) -> Option<Text> {
-    let index = rollouts.binary_search_by_key(&workload, |it| &it.subject.workload);
-    let rollout = &rollouts[index.ok()?];
+pub fn revision_on_trial(rollout: &Rollout) -> Option<Text> {
     let is_on_trial = rollout.older.iter().any(|older| older.ready_pods > 0);
     is_on_trial.then(|| rollout.newest.hash.clone())
 }

@@ -36,6 +36,8 @@ label_values! {
         Sandbox,
         CreationBlocked,
         JobFailed,
+        /// Pods that should run to completion keep failing, and no Job has given up on them.
+        FailedPods,
         Resources,
         Volume,
         Placement,

@@ -27,7 +27,7 @@ use crate::lifecycle::naming::owners::Owners;
 use crate::lifecycle::pod::clock::Clocks;
 use crate::lifecycle::pod::record::PackedRecord;
 use crate::lifecycle::workloads::histories::Histories;
-use crate::lifecycle::workloads::{Blocked, FailedJob, JobCause, LastFailure, Workloads};
+use crate::lifecycle::workloads::{Blocked, FailedJob, Failures, JobCause, LastFailure, Workloads};
 pub use disruptions::Disruption;
 use event_join::EventJoin;
 use namespaces::Namespaces;
@@ -163,6 +163,10 @@ impl Tracker {
     pub fn failed_jobs(&self, now: Time) -> Vec<(&FailedJob, Option<JobCause<'_>>)> {
         self.workloads
             .failed_jobs_with_causes(now, self.options.failure_memory)
+    }
+
+    pub(in crate::lifecycle) fn failed_pods(&self, now: Time) -> impl Iterator<Item = &Failures> {
+        self.workloads.failed_pods.in_a_row(now)
     }
 
     pub(in crate::lifecycle) fn histories(&self) -> &Histories {

@@ -149,6 +149,7 @@ impl Tracker {
         let was_in_place = record.is_in_place();
         let was_starting = matches!(record.progress(), Some(Progress::Starting { .. }));
         let was_ready = record.is_ready();
+        let had_ended = record.outcome().is_some();
         let service_before = record.service();
         let losses = &self.workloads.shared_losses;
         let node_is_failing =
@@ -163,6 +164,9 @@ impl Tracker {
         );
         let histories = &mut self.workloads.histories;
         histories.note_version(record, service_before, arrival.time);
+        if !had_ended && record.outcome().is_some() {
+            self.workloads.failed_pods.note_end(record, arrival);
+        }
         let revisions = &mut self.workloads.revisions;
         match (was_in_place, record.is_in_place()) {
             (true, false) => revisions.note_left_its_place(&record.info, arrival.time),

@@ -23,7 +23,7 @@ pub struct History {
     pub subject: Arc<PodInfo>,
     /// When a pod last stopped serving.
     pub served_until: Option<Time>,
-    /// How, unless its owner did it.
+    /// How, unless its owner is known to have done it.
     pub loss: Option<Loss>,
     /// What that pod took to become Ready.
     pub startup_seconds: Option<u16>,
@@ -47,6 +47,11 @@ pub enum Loss {
     Removal {
         /// From when a replacement had its time to start. `None` until there is one.
         replaced: Option<Time>,
+    },
+    /// It was simply deleted. That was its owner's doing if a pod of another revision follows.
+    Deletion {
+        /// The fingerprint of its revision.
+        revision: u64,
     },
 }
 
@@ -99,6 +104,17 @@ pub struct Blame {
 pub struct Storm {
     pub cause: SharedCause,
     pub over_since: Option<Time>,
+    /// `None` until a victim is old enough to alert.
+    pub waves: Option<Waves>,
+}
+
+/// How often a storm has gained or lost victims.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Waves {
+    pub began: Time,
+    pub count: u32,
+    pub victims: usize,
+    pub last_change: Time,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -155,7 +171,8 @@ impl History {
         } else if was_removed {
             Some(Loss::Removal { replaced: None })
         } else {
-            None
+            let revision = pod.info.revision.as_ref().map(fingerprint);
+            revision.map(|revision| Loss::Deletion { revision })
         };
     }
 }

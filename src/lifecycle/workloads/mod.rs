@@ -3,6 +3,7 @@
 mod blocked;
 mod controllers;
 mod disruptions;
+mod failed_pods;
 mod families;
 pub mod histories;
 mod job_causes;
@@ -19,6 +20,7 @@ use std::time::Duration;
 
 pub use blocked::Blocked;
 pub use disruptions::{Loss, LostPod};
+pub use failed_pods::Failures;
 pub use job_causes::JobCause;
 pub use jobs::FailedJob;
 pub use last_failures::LastFailure;
@@ -27,6 +29,7 @@ use crate::lifecycle::model::{Archive, Change, FitPod, PodInfo, Time, Transition
 
 #[derive(Default)]
 pub struct Workloads {
+    pub failed_pods: failed_pods::FailedPods,
     pub families: families::Families,
     pub histories: histories::Histories,
     pub nodes: nodes::Nodes,
@@ -88,6 +91,7 @@ impl Workloads {
     pub fn retain(&mut self, is_wanted: impl Fn(&PodInfo) -> bool) {
         self.blocks.retain(&is_wanted);
         self.jobs.retain(&is_wanted);
+        self.failed_pods.retain(&is_wanted);
         self.disruptions.retain(&is_wanted);
         self.replacements.retain(&is_wanted);
         self.last_failures.retain(&is_wanted);
@@ -100,6 +104,7 @@ impl Workloads {
         self.revisions.sweep(now);
         self.replica_sets.sweep(now);
         self.replacements.sweep(now);
+        self.failed_pods.sweep(now);
         self.jobs.sweep(&self.families, horizon(now, memory));
         self.last_failures.sweep(horizon(now, memory));
     }
@@ -115,6 +120,7 @@ impl Workloads {
         self.known_jobs.archive(archive)?;
         self.replica_sets.archive(archive)?;
         self.replacements.archive(archive)?;
+        self.failed_pods.archive(archive)?;
         self.jobs.archive(archive)
     }
 
@@ -126,6 +132,7 @@ impl Workloads {
         self.blocks.fit(fit_pod);
         self.disruptions.fit(fit_pod);
         self.replacements.fit(fit_pod);
+        self.failed_pods.fit(fit_pod);
         self.jobs.fit(fit_pod);
     }
 }

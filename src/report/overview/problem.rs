@@ -70,7 +70,7 @@ impl<'a> Problem<'a> {
             affected_nodes: finding.node().iter().count(),
             pod: finding.pod.as_ref().map(|pod| &*pod.name),
             node: finding.node().map(Text::as_str),
-            revision: finding.pod.as_ref().and_then(|pod| pod.revision.as_deref()),
+            revision: finding.revision().map(Text::as_str),
             came_with_rollout: problem.is_some_and(|problem| problem.came_with_rollout),
             duration_seconds: now.seconds_since(finding.since).max(0.0).round() as u64,
             container: container.map(|container| container.name.as_str()),

@@ -24,6 +24,12 @@ impl Problem<'_> {
                 "its last Ready pod was evicted or lost, and no replacement is Ready".into()
             }
             Reason::Crash => self.why_crash(container, image),
+            Reason::Probe if self.cause.is_some() => {
+                let probe = detail.unwrap_or("liveness or startup");
+                format!(
+                    "{container} fails its readiness probe, and its {probe} probe killed its last run"
+                )
+            }
             Reason::Probe => with_detail(&format!("{container} fails its readiness probe"), detail),
             Reason::Gate => with_detail("a readiness gate is no longer met", detail),
             Reason::Config => self.why_not_created(container),
@@ -38,7 +44,11 @@ impl Problem<'_> {
                     None => what,
                 }
             }
-            Reason::JobFailed => self.why_job_failed(),
+            Reason::JobFailed if detail == Some("deadline") => {
+                self.with_last_failure("the latest Job ran past its deadline")
+            }
+            Reason::JobFailed => self.with_last_failure("the latest Job failed"),
+            Reason::FailedPods => self.with_last_failure("its pods keep failing"),
             Reason::Resources => with_detail("no node has room for its requests", detail),
             Reason::Volume => match detail {
                 Some(claim) => format!("the scheduler cannot use its claim {claim}"),
@@ -96,11 +106,7 @@ impl Problem<'_> {
         }
     }
 
-    fn why_job_failed(&self) -> String {
-        let what = match self.detail {
-            Some("deadline") => "the latest Job ran past its deadline",
-            _ => "the latest Job failed",
-        };
+    fn with_last_failure(&self, what: &str) -> String {
         match (self.cause, self.container, self.by) {
             (None, ..) => what.into(),
             (Some(cause), Some(container), _) => {

@@ -52,6 +52,7 @@ impl Use {
             | "namespace_labels"
             | "blocked_controllers"
             | "failed_jobs"
+            | "failed_pods"
             | "last_failures"
             | "last_disruptions"
             | "streaks_between_pods" => Self::Alerts,

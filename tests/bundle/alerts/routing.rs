@@ -114,6 +114,22 @@ fn neither_an_alert_about_the_past_nor_a_shared_cause_mutes_anything() {
 }
 
 #[test]
+fn a_cause_that_was_told_three_times_mutes_its_victims_but_no_outage_and_no_other_cause() {
+    assert_mutes(
+        &mut Alertmanager::start(),
+        "VictimsKeepChanging shared_cause=registry",
+        &["ImagePullFailing workload=api shared_cause=registry"],
+        &[
+            "WorkloadDown workload=web shared_cause=registry",
+            "RegistryFailing registry=b.example shared_cause=registry",
+            "ImagePullFailing workload=typo",
+            "ImagePullFailing workload=api shared_cause=registry cluster=eu",
+            "PodUnschedulable workload=big shared_cause=capacity",
+        ],
+    );
+}
+
+#[test]
 fn the_other_causes_mute_their_own_symptoms_only() {
     let server = &mut Alertmanager::start();
     for cause in [

@@ -196,3 +196,16 @@ fn a_job_that_its_node_failed_says_so() {
     heard.tells(OPERATORS, 720, &["KubeLifecycleJobFailed", "shop/report"]);
     heard.count_is(OWNERS, 0);
 }
+
+#[test]
+fn a_job_that_a_short_reboot_failed_is_told_with_its_node_and_its_pod() {
+    let cluster = Cluster::default();
+    cluster.node("node-1").at(20).boot();
+    let mut job = cluster.owner("Job", "report", 1);
+    let mut pod = job.serving("node-1");
+    pod.at(22).fail_in_reboot();
+    job.at(23).job_fails();
+    let heard = cluster.heard_until(480);
+    heard.is_one_storm(23 + PAGE, &[LOST, "node-1", "shop/report", &pod.name]);
+    assert_eq!(heard.messages.len(), 1);
+}

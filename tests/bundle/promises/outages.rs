@@ -108,6 +108,23 @@ fn a_workload_loses_its_pod_and_finds_no_room() {
 }
 
 #[test]
+fn a_container_that_hangs_is_told_with_the_probe_that_kills_it() {
+    let cluster = Cluster::default();
+    let mut pod = cluster.deployment("web", 1).serving("node-1");
+    for second in [10, 100, 250] {
+        pod.at(second).fail_probe();
+        let end = if second == 10 { 85 } else { second + 135 };
+        pod.at(end).be_killed_by_probe().at(end + 2).run().ready();
+    }
+    let heard = cluster.heard_until(360);
+    heard.tells(
+        OWNERS,
+        10 + PAGE,
+        &[DOWN, "probe (liveness)", "exit code 137"],
+    );
+}
+
+#[test]
 fn an_outage_goes_on_while_its_pods_and_its_reason_change() {
     for kind in ["ReplicaSet", "StatefulSet", "DaemonSet", "Database"] {
         let cluster = Cluster::default();

@@ -98,7 +98,7 @@ impl Pod {
 
     fn event(&mut self, source: &str, reason: &str, message: &str) -> &mut Self {
         let mut about = reference(&self.object);
-        if ["Failed", "Unhealthy"].contains(&reason) {
+        if ["Failed", "Killing", "Unhealthy"].contains(&reason) {
             about["fieldPath"] = "spec.containers{main}".into();
         }
         (self.events).emit(&self.cluster, self.now, about, [source, reason, message]);
@@ -202,6 +202,18 @@ impl Pod {
     /// What the kubelet reports of a container that a reboot ended.
     pub fn find_rebooted(&mut self) -> &mut Self {
         self.end_and_wait(255, "Unknown")
+    }
+
+    /// The same for a pod that is never restarted.
+    pub fn fail_in_reboot(&mut self) -> &mut Self {
+        self.object["status"]["phase"] = "Failed".into();
+        self.end(255, "Unknown").show()
+    }
+
+    /// Its container hangs until its liveness probe has it killed.
+    pub fn be_killed_by_probe(&mut self) -> &mut Self {
+        let message = "Container main failed liveness probe, will be restarted";
+        self.event("kubelet", "Killing", message).crash(137)
     }
 
     /// Crashes with 42, now and two seconds into each run, until that second.

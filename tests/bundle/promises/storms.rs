@@ -91,6 +91,33 @@ fn a_registry_comes_back_and_only_the_workload_with_a_wrong_tag_is_left() {
 }
 
 #[test]
+fn a_registry_fails_one_rollout_after_another_and_a_late_outage_is_still_told() {
+    const END: i64 = 3000;
+    let cluster = Cluster::default();
+    let mut fleet = fleet(&cluster);
+    let timeout = "dial tcp 192.0.2.1:443: i/o timeout";
+    let (mut last, mut only_pod) = fleet.pop().unwrap();
+    let count = fleet.len() as i64;
+    for (index, (old, _)) in (0..).zip(&mut fleet) {
+        let second = 10 + index * 2400 / count;
+        let mut pod = old.at(second).roll_out().pod("node-1");
+        pod.at(second + 2).fail_pull(timeout);
+    }
+    only_pod.at(2400).evict().stop(0);
+    last.at(2400).pod("node-1").at(2402).fail_pull(timeout);
+
+    let heard = cluster.heard_until(END);
+    let about_the_outage = heard.tells(OPERATORS, 2400 + PAGE + 300, &[DOWN, &last.workload]);
+    let first = heard.tells(OPERATORS, 400, &["KubeLifecycleRegistryFailing"]);
+    assert!(first.says("team-0/app0"));
+    let before = heard
+        .to(OPERATORS)
+        .filter(|it| it.second < about_the_outage.second);
+    assert_eq!(before.count(), 3);
+    assert_eq!(heard.messages.len(), 4);
+}
+
+#[test]
 fn no_node_has_room() {
     let cluster = Cluster::default();
     for mut new in rollouts(&cluster) {
@@ -202,6 +229,24 @@ fn every_job_fails() {
     }
     let heard = cluster.heard_until(900);
     heard.is_one_storm(50 + PAGE, &["KubeLifecycleManyWorkloadsFailing"]);
+    heard.count_is(OWNERS, 0);
+}
+
+#[test]
+fn the_pods_of_every_job_fail_for_a_quarter_of_an_hour_before_it_gives_up() {
+    let cluster = Cluster::default();
+    for index in 0..fleet_size() {
+        let mut job = cluster.owner("Job", &format!("report{index}x"), 1);
+        for second in [10, 80, 160, 260, 400, 620, 1000] {
+            let end = second + 50 + index as i64 % 10;
+            job.at(second).pod("node-1").run().at(end).finish(3);
+        }
+        job.at(1062).job_fails();
+    }
+    let heard = cluster.heard_until(1500);
+    let words = ["widespread", "KubeLifecycleBatchPodsFailing"];
+    heard.is_one_storm(660, &words);
+    heard.tells(OPERATORS, 1500, &["KubeLifecycleJobFailed"]);
     heard.count_is(OWNERS, 0);
 }
 

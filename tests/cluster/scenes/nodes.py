@@ -143,7 +143,7 @@ def job_is_preempted(ns: str) -> Steps:
     create(ns, "v1", "Pod", "urgent", {"containers": [urgent], "priorityClassName": ns})
 
 
-@incident("shared cause node", fails_at=70, within=240, node="node-10", receiver=OPERATORS)
+@incident("POD", "node-10", fails_at=70, within=240, node="node-10", receiver=OPERATORS)
 def job_meets_a_reboot(ns: str) -> Steps:
     yield -60
     job(ns, container(STAYS), ONE_ATTEMPT, **only_on("node-10"))

@@ -82,6 +82,7 @@ local signals = {
     disrupted: 'light-blue',
     creation_blocked: 'light-purple',
     job_failed: 'light-red',
+    failed_pods: 'super-light-red',
     terminating: 'light-orange',
   },
 

@@ -6,11 +6,13 @@
 
 mod suspects;
 mod victims;
+mod waves;
 mod widespread;
 
 use std::collections::HashSet;
 
 pub use victims::Victims;
+pub use waves::count_waves;
 
 use super::case::Case;
 use super::census::Pods;
@@ -87,6 +89,7 @@ fn update_storms(storms: &mut Vec<Storm>, matches: &[Match], setting: Setting) {
     storms.extend(active.into_iter().map(|cause| Storm {
         cause: cause.clone(),
         over_since: None,
+        waves: None,
     }));
     storms.sort_unstable_by(|one, other| one.cause.cmp(&other.cause));
 }
@@ -96,22 +99,28 @@ fn keeps_its_victims(storm: &Storm, now: Time) -> bool {
     over_since.is_none_or(|since| now.seconds_since(since) < AFTERMATH_SECONDS)
 }
 
-/// A Job that ran out of time has the shared cause that its pods were waiting for.
-fn cause_of_missed_deadline(case: &Case) -> Option<SharedCause> {
-    let mut jobs = case.findings_of(Reason::JobFailed);
-    jobs.find(|job| job.detail.as_deref() == Some(JobOutcome::Deadline.as_str()))?;
+/// A Job has the shared cause that its pods were failing for, or waiting for until it ran out of time.
+fn cause_of_failed_job(case: &Case) -> Option<SharedCause> {
+    let job = case.findings_of(Reason::JobFailed).next()?;
+    let ran_out_of_time = job.detail.as_deref() == Some(JobOutcome::Deadline.as_str());
     let problems = case.history.problems.iter();
-    let mut of_pods = problems.filter(|problem| problem.reason != Reason::JobFailed);
+    let mut of_pods = problems.filter(|problem| match problem.reason {
+        Reason::JobFailed => false,
+        Reason::FailedPods => true,
+        _ => ran_out_of_time,
+    });
     of_pods.find_map(|problem| problem.blame.shared_cause.clone())
 }
 
 fn blame_case(case: &mut Case, matches: &[Match], standing: &HashSet<&SharedCause>, now: Time) {
-    let of_deadline = cause_of_missed_deadline(case).filter(|cause| standing.contains(cause));
+    let of_job = cause_of_failed_job(case).filter(|cause| standing.contains(cause));
     let history = &mut case.history;
     for (index, problem) in history.problems.iter_mut().enumerate() {
         let found = matches.iter().find(|found| found.place.problem == index);
         let has_alerted = is_old_enough_to_alert(problem, now);
-        let inherited = (of_deadline.as_ref()).filter(|_| problem.reason == Reason::JobFailed);
+        let inherited = of_job
+            .as_ref()
+            .filter(|_| problem.reason == Reason::JobFailed);
         let found = inherited.or(found.map(|found| &found.cause));
         update_blame(&mut problem.blame, found, has_alerted, standing, now);
     }
@@ -177,7 +186,7 @@ fn alerts_after(problem: &KnownProblem) -> f64 {
         Reason::Crash => 180.0,
         Reason::Config | Reason::Image | Reason::Mount | Reason::Sandbox => 180.0,
         Reason::Node | Reason::Probe | Reason::Gate => 300.0,
-        Reason::CreationBlocked | Reason::Terminating => 300.0,
+        Reason::CreationBlocked | Reason::FailedPods | Reason::Terminating => 300.0,
         Reason::Resources | Reason::Volume | Reason::Placement => 600.0,
         // A stalled rollout.
         Reason::Starting if problem.severity == Severity::Failing => 180.0,

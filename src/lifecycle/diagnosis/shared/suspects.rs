@@ -106,11 +106,14 @@ fn nodes_to_blame<'a>(case: &'a Case, reason: Reason, setting: Setting) -> Vec<&
     let is_at_fault =
         |node: &Text| setting.lost.contains(node) || tracker.node(node).is_some_and(is_out);
 
-    let lost_revisions: HashSet<_> = case.findings_of(Reason::Node).map(revision_of).collect();
+    let lost_revisions: HashSet<_> = case
+        .findings_of(Reason::Node)
+        .map(Finding::revision)
+        .collect();
     // A DaemonSet's pod takes the place of none on another node, and a rollout is its owner's doing.
-    let may_replace_a_lost_pod = |finding| {
+    let may_replace_a_lost_pod = |finding: &Finding| {
         case.kind() != "daemonset"
-            && (lost_revisions.is_empty() || lost_revisions.contains(&revision_of(finding)))
+            && (lost_revisions.is_empty() || lost_revisions.contains(&finding.revision()))
     };
 
     let mut nodes = Vec::new();
@@ -143,10 +146,6 @@ fn nodes_to_blame<'a>(case: &'a Case, reason: Reason, setting: Setting) -> Vec<&
     nodes.sort_unstable();
     nodes.dedup();
     nodes
-}
-
-fn revision_of(finding: &Finding) -> Option<&Text> {
-    finding.pod.as_ref()?.revision.as_ref()
 }
 
 /// A replacement that crashes, or lacks its image or its Secret, fails for a reason of its own.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::is_old_enough_to_alert;
 use crate::lifecycle::diagnosis::SharedTrouble;
-use crate::lifecycle::model::{SharedCause, Time};
+use crate::lifecycle::model::{Reason, Severity, SharedCause, Time};
 use crate::lifecycle::workloads::histories::{History, KnownProblem};
 
 #[derive(Default)]
@@ -31,11 +31,15 @@ impl Victims {
                 workloads: 0,
                 lasting_workloads: 0,
                 down_seconds: None,
+                waves: 0,
             });
             trouble.workloads += 1;
             let is_lasting = |problem: &KnownProblem| {
                 let is_blamed = problem.blame.shared_cause.as_ref() == Some(cause);
-                problem.gone.is_none() && is_blamed && is_old_enough_to_alert(problem, now)
+                problem.gone.is_none()
+                    && is_blamed
+                    && has_an_alert(problem)
+                    && is_old_enough_to_alert(problem, now)
             };
             if history.problems.iter().any(is_lasting) {
                 trouble.lasting_workloads += 1;
@@ -59,4 +63,9 @@ impl Victims {
         troubles.sort_by_key(|trouble| Reverse(trouble.workloads));
         troubles
     }
+}
+
+/// A pod that went with its node is told of by the node's alert, unless its workload is down.
+fn has_an_alert(problem: &KnownProblem) -> bool {
+    problem.reason != Reason::Node || problem.severity == Severity::Down
 }

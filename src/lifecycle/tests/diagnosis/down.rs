@@ -109,6 +109,24 @@ fn a_replacement_that_finds_no_room_gets_no_time() {
 }
 
 #[test]
+fn a_deleted_pod_whose_like_finds_no_room_is_an_outage_and_a_rollout_that_waits_is_not() {
+    for (revision, says) in [
+        ("api-old", "outage own, down resources own"),
+        ("api-new", "stuck resources own"),
+    ] {
+        let mut pod = serving("api").labelled("controller-revision-hash", "api-old");
+        let mut cluster = Cluster::with(&[pod.clone()]);
+        cluster
+            .change(&mut pod, delete_by_owner)
+            .wait(5)
+            .remove(&pod);
+        let mut pod = new_pod("api", cluster.second).labelled("controller-revision-hash", revision);
+        cluster.change(&mut pod, find_no_room).wait(120);
+        assert_eq!(cluster.says("api"), says);
+    }
+}
+
+#[test]
 fn replacements_that_are_evicted_in_turn_do_not_restart_the_clock() {
     let mut pod = serving("api");
     let mut cluster = Cluster::with(&[pod.clone()]);

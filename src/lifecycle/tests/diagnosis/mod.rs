@@ -1,5 +1,6 @@
 //! The diagnosis, on a cluster whose pods are played step by step.
 
+mod batch;
 mod down;
 mod nodes;
 mod owners;

@@ -65,6 +65,25 @@ fn the_last_victims_get_a_back_off_to_recover_and_are_then_their_owners() {
 }
 
 #[test]
+fn a_wave_is_all_that_changes_between_two_messages() {
+    let mut cluster = Cluster::with(&fleet(20));
+    let waves = |cluster: &mut Cluster| cluster.diagnosis().shared_causes[0].waves;
+    let fails = fail_pull(PullFailure::Timeout);
+    cluster.roll_out(0..3, &fails);
+    cluster.wait(60).roll_out(3..4, &fails);
+    assert_eq!(waves(cluster.wait(60)), 0, "none is old enough to alert");
+    assert_eq!(waves(cluster.wait(1800)), 1);
+
+    let mut pods = cluster.roll_out(4..6, &fails);
+    cluster.wait(30).roll_out(6..7, &fails);
+    assert_eq!(waves(cluster.wait(600)), 2);
+    cluster.change_all(&mut pods, start);
+    cluster.change_all(&mut pods, become_ready);
+    assert_eq!(waves(cluster.wait(20)), 3);
+    assert_eq!(waves(cluster.wait(4 * 3600)), 1);
+}
+
+#[test]
 fn a_new_process_finds_a_storm_that_is_old() {
     let failing = |index| fail_pull(PullFailure::Auth)(&new_pod(&format!("app{index}"), 0), 0);
     let mut cluster = Cluster::with(&(0..10).map(failing).collect::<Vec<_>>());
