@@ -4,8 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
-use super::rollouts::Rollouts;
-use crate::lifecycle::{Change, Revision, Time, Transition, Workload};
+use crate::lifecycle::{Change, Time, Transition, Workload};
 use crate::report::Entry;
 
 /// A workload keeps this many of its latest transitions, and as many earlier failures.
@@ -33,7 +32,6 @@ impl Kept {
 struct Log {
     latest: VecDeque<Kept>,
     earlier_failures: VecDeque<Kept>,
-    rollouts: Rollouts,
     /// The time of the latest transition that was dropped.
     cut: Option<Time>,
 }
@@ -87,7 +85,6 @@ pub struct History {
 /// A copy of all that is kept.
 pub struct Past {
     pub newest_first: Vec<Kept>,
-    pub rollouts: HashMap<Arc<Workload>, Rollouts>,
     cuts: HashMap<Arc<Workload>, Time>,
     cut_for_all: Option<Time>,
 }
@@ -110,12 +107,10 @@ impl History {
         }
     }
 
-    /// `revisions` are those that its workload has now.
-    pub fn push(&mut self, transition: Transition, revisions: Vec<Revision>) {
+    pub fn push(&mut self, transition: Transition) {
         self.position += 1;
         let workload = transition.pod.workload.clone();
         let log = self.by_workload.entry(workload).or_default();
-        log.rollouts.update(revisions);
         self.kept -= log.len();
         log.push(Kept {
             position: self.position,
@@ -125,6 +120,10 @@ impl History {
         if self.kept > KEPT_IN_ALL {
             self.forget_quiet_half();
         }
+    }
+
+    pub fn workloads(&self) -> impl ExactSizeIterator<Item = &Arc<Workload>> {
+        self.by_workload.keys()
     }
 
     fn forget_quiet_half(&mut self) {
@@ -142,14 +141,12 @@ impl History {
     pub fn past(&self) -> Past {
         let mut past = Past {
             newest_first: Vec::with_capacity(self.kept),
-            rollouts: HashMap::new(),
             cuts: HashMap::new(),
             cut_for_all: self.cut,
         };
         for (workload, log) in &self.by_workload {
             let kept = log.earlier_failures.iter().chain(&log.latest);
             past.newest_first.extend(kept.cloned());
-            past.rollouts.insert(workload.clone(), log.rollouts.clone());
             past.cuts.extend(log.cut.map(|cut| (workload.clone(), cut)));
         }
         past.newest_first
@@ -171,7 +168,7 @@ mod tests {
         }
         let mut history = History::new(Time::MIN);
         for transition in story.transitions {
-            history.push(transition, Vec::new());
+            history.push(transition);
         }
         history.past()
     }

@@ -16,6 +16,7 @@ mod unmatched;
 mod view;
 mod watch;
 
+use std::collections::{HashMap, HashSet};
 use std::convert::Infallible;
 use std::io;
 use std::sync::Arc;
@@ -24,12 +25,13 @@ use tokio::sync::oneshot;
 
 pub(super) use address::Address;
 
-use crate::lifecycle::{Time, Tracker, Transition};
+use crate::lifecycle::{Time, Tracker, Transition, Workload};
 use crate::metrics::Health;
 use crate::report::Entry;
 use crate::report::overview::{Grouping, Situation, Tally};
 use history::{History, Past};
 use paging::Orders;
+use rollouts::Rollouts;
 use view::View;
 use watch::Watch;
 
@@ -44,6 +46,8 @@ pub struct Board {
     started: Time,
     failures: Tally,
     history: History,
+    /// Of the workloads that have a history or failures.
+    rollouts: HashMap<Arc<Workload>, Rollouts>,
     orders: Orders,
     /// The latest costly status, while readers may share it.
     shared: Option<Arc<Status>>,
@@ -57,6 +61,7 @@ impl Board {
             started,
             failures: Tally::new(FAILURE_ROWS_KEPT),
             history: History::new(started),
+            rollouts: HashMap::new(),
             orders: Orders::default(),
             shared: None,
             freed: None,
@@ -65,9 +70,21 @@ impl Board {
 
     pub fn record(&mut self, transition: Transition, tracker: &Tracker) {
         self.failures.record(&transition);
-        if Entry::exists_for(&transition) {
-            let revisions = tracker.revisions_of(&transition.pod.workload);
-            self.history.push(transition, revisions);
+        if !Entry::exists_for(&transition) {
+            return;
+        }
+        let workload = &transition.pod.workload;
+        let revisions = tracker.revisions_of(workload);
+        if !revisions.is_empty() {
+            let rollouts = self.rollouts.entry(workload.clone()).or_default();
+            rollouts.update(revisions);
+        }
+        let workloads_before = self.history.workloads().len();
+        self.history.push(transition);
+        if self.history.workloads().len() < workloads_before {
+            let shown = self.history.workloads().chain(self.failures.workloads());
+            let shown: HashSet<_> = shown.collect();
+            self.rollouts.retain(|workload, _| shown.contains(workload));
         }
     }
 
@@ -107,14 +124,14 @@ impl Board {
         let situation = Situation::of(tracker, now);
         let failures = self.failures.with_earlier(situation.last_failures());
 
-        // A failure can be older than the history, and a rollout can begin without a transition.
-        let mut past = self.history.past();
-        let rollouts = situation.diagnosis().rollouts.iter();
-        let with_rollouts = rollouts.map(|rollout| &rollout.subject.workload);
-        for workload in failures.workloads().chain(with_rollouts) {
-            past.rollouts.entry(workload.clone()).or_default();
+        // A failure can be older than this process, and a rollout can begin without a transition.
+        let mut rollouts = self.rollouts.clone();
+        let underway = situation.diagnosis().rollouts.iter();
+        let underway = underway.map(|rollout| &rollout.subject.workload);
+        for workload in failures.workloads().chain(underway) {
+            rollouts.entry(workload.clone()).or_default();
         }
-        for (workload, rollouts) in &mut past.rollouts {
+        for (workload, rollouts) in &mut rollouts {
             rollouts.update(tracker.revisions_of(workload));
         }
 
@@ -122,7 +139,8 @@ impl Board {
             started: self.started,
             watches: Watch::all(health),
             failures,
-            past,
+            past: self.history.past(),
+            rollouts,
             orders: self.orders.clone(),
             situation,
             in_memory: None,
@@ -136,6 +154,7 @@ pub struct Status {
     situation: Situation,
     failures: Tally,
     past: Past,
+    rollouts: HashMap<Arc<Workload>, Rollouts>,
     orders: Orders,
     /// Last, so that it is dropped after the rest.
     in_memory: Option<oneshot::Sender<Infallible>>,

@@ -22,6 +22,7 @@ impl Rollouts {
                 self.0.remove(index);
             }
             let place = self.0.partition_point(|kept| kept.start <= revision.start);
+            self.0.reserve_exact(1);
             self.0.insert(place, revision);
         }
         self.0.drain(..self.0.len().saturating_sub(MOST));

@@ -44,7 +44,7 @@ fn timeline_of_web(board: &mut Board, story: &mut Story) -> Vec<String> {
 }
 
 #[test]
-fn a_bad_rollout_stays_beside_its_failure_long_after_it_was_replaced() {
+fn a_bad_rollout_stays_beside_its_failure_through_hours_of_other_rollouts() {
     let (old, bad) = (replica("old", -9000), replica("bad", 100));
     let mut story = Story::from_baseline(std::slice::from_ref(&old), &[]);
     let mut board = Board::new(at(0));
@@ -56,14 +56,21 @@ fn a_bad_rollout_stays_beside_its_failure_long_after_it_was_replaced() {
 
     story.at(7_200).at(14_400);
     let web = story.only_pod().info.workload.clone();
+    for number in 0..4_000 {
+        let other =
+            pod(&format!("other{number}-0")).owned_by("StatefulSet", &format!("other{number}"));
+        story.see(&other.labelled("controller-revision-hash", "any"));
+        record(&mut board, &mut story);
+    }
+    assert!(board.history.workloads().all(|workload| *workload != web));
+    assert_eq!(board.rollouts.len(), board.history.workloads().len() + 1);
     assert_eq!(story.tracker.revisions_of(&web).len(), 1);
-    let mut moments = timeline_of_web(&mut board, &mut story);
-    moments.retain(|moment| !moment.starts_with("readiness"));
-    assert!(moments.remove(1).starts_with("exited app code 3"));
+    let moments = timeline_of_web(&mut board, &mut story);
     assert_eq!(
         moments,
         [
             "Latest rollout fix image app:1, 1 of 1 Ready, 0 failures.",
+            "error, code 3, image app:1 web-bad-0",
             "Earlier rollout bad image app:1, no pods, 1 failure.",
             "Earlier rollout old image app:1, no pods, 0 failures.",
         ]

@@ -50,7 +50,7 @@ fn rollouts<'a>(view: &'a View, workload: &Workload) -> Vec<(Time, Moment<'a>)> 
     let mut underway = diagnosis.rollouts.iter();
     let underway = underway.find(|rollout| *rollout.subject.workload == *workload);
     let mut pods = pods_by_revision(view, workload);
-    let remembered = view.status.past.rollouts.get(workload).into_iter();
+    let remembered = view.status.rollouts.get(workload).into_iter();
     let newest_first = remembered.flat_map(|rollouts| rollouts.all().iter().rev());
     let mut moments = Vec::new();
     for revision in newest_first {
