@@ -1,5 +1,7 @@
 //! Counts the lifecycle transitions of Kubernetes containers, for Prometheus.
 
+#[cfg(target_os = "linux")]
+mod agent;
 mod cli;
 mod commands;
 #[cfg(test)]

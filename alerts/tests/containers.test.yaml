@@ -28,6 +28,44 @@ tests:
         eval_time: 64m
         exp_samples: [{value: 60}]
 
+  - name: a killed worker fires with its pod and its limit, though its container never ends
+    interval: 1m
+    input_series:
+      - series: 'kube_lifecycle_container_last_process_oom_kill_timestamp_seconds{namespace="shop", workload_type="deployment", workload="api", container="app", container_type="regular", pod="api-1", node="n1", image="api:2"}'
+        values: _x5 290x80
+      - series: 'kube_lifecycle_container_process_oom_kills_total{namespace="shop", workload_type="deployment", workload="api", container="app", container_type="regular"}'
+        values: _x5 0 0 5x80
+      - series: 'kube_lifecycle_container_oom_memory_limit_bytes{namespace="shop", workload_type="deployment", workload="api", container="app", container_type="regular"}'
+        values: _x5 67108864x80
+    alert_rule_test:
+      - eval_time: 5m
+        alertname: KubeLifecycleContainerOOMKilled
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, workload_type: deployment, workload: api, container: app}
+            exp_annotations:
+              summary: A container was killed for running out of memory.
+              description: >-
+                Container app of deployment shop/api was OOM-killed in the last hour. The latest kill was in
+                pod api-1 on node n1, with image api:2. Its memory limit was 64MiB. A process in it was killed,
+                which need not have restarted it. Run: kube-lifecycle-exporter why deployment/api -n shop
+      - {eval_time: 68m, alertname: KubeLifecycleContainerOOMKilled, exp_alerts: []}
+
+  - name: a kill that the agent sees before the exit is one alert, from first to last
+    interval: 1m
+    input_series:
+      - series: 'kube_lifecycle_container_last_process_oom_kill_timestamp_seconds{namespace="shop", workload_type="deployment", workload="api", container="app", container_type="regular", pod="api-1", node="n1", image="api:2"}'
+        values: _x5 290x80
+      - series: 'kube_lifecycle_container_process_oom_kills_total{namespace="shop", workload_type="deployment", workload="api", container="app", container_type="regular"}'
+        values: _x5 0 0 1x80
+      - series: 'kube_lifecycle_container_last_failure_timestamp_seconds{namespace="shop", workload_type="deployment", workload="api", container="app", container_type="regular", cause="oom", exit_code="137", pod="api-1", node="n1", image="api:2"}'
+        values: _x6 290x80
+      - series: 'kube_lifecycle_container_oom_kills_total{namespace="shop", workload_type="deployment", workload="api", container="app", container_type="regular"}'
+        values: _x6 0 1x80
+    promql_expr_test:
+      - expr: 'sum(count_over_time(ALERTS{alertname="KubeLifecycleContainerOOMKilled", alertstate="firing"}[64m]))'
+        eval_time: 64m
+        exp_samples: [{value: 60}]
+
   - name: an OOM kill gives the limit, and keeps the shared cause of its storm for its hour
     interval: 1m
     input_series:

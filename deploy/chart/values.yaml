@@ -123,6 +123,32 @@ dashboards:
   # Where a pod's name leads, such as its logs. See docs/dashboards.md.
   podUrl: ""
 
+# A DaemonSet that sees the OOM kills which the API never shows. Its hostPath volumes need a
+# namespace at the Pod Security level `privileged`. See docs/agent.md.
+agent:
+  enabled: false
+  serviceAccountName: ""
+  resources:
+    requests:
+      cpu: 5m
+      memory: 16Mi
+    limits:
+      memory: 48Mi
+  securityContext:
+    runAsNonRoot: true
+    runAsUser: 65532
+    runAsGroup: 65532
+    seccompProfile:
+      type: RuntimeDefault
+  nodeSelector:
+    kubernetes.io/os: linux
+  affinity: {}
+  tolerations:
+    - operator: Exists
+  priorityClassName: ""
+  podLabels: {}
+  podAnnotations: {}
+
 rbac:
   create: true
 serviceAccount:

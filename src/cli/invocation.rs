@@ -45,7 +45,7 @@ pub fn program() -> &'static str {
 pub fn command_line() -> clap::Command {
     let mut top = Cli::command().after_help(examples(""));
     top = top.mut_subcommands(|command| match command.get_name() {
-        "demo" => command,
+        "demo" | "agent" => command,
         name => {
             let examples = examples(name);
             command.after_help(examples)

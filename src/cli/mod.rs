@@ -1,5 +1,6 @@
 //! The commands and their flags. `docs/flags.md` is generated from here.
 
+mod agent;
 mod asking;
 mod invocation;
 mod options;
@@ -10,8 +11,10 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+pub use agent::Agent;
 pub use asking::{Gate, Narrowing, Status, Tail, Why};
 pub use invocation::{command_line, program};
+pub use options::namespaces;
 
 use crate::lifecycle::DEFAULT_WORKLOAD_LABELS;
 use crate::logging;
@@ -61,6 +64,8 @@ pub enum Command {
     Tail(Tail),
     /// Report on pods and Events that were saved with kubectl
     Replay(Replay),
+    /// On a node, report the OOM kills that the API never shows, as Events on their pods
+    Agent(Agent),
     /// Print the script that makes a shell complete commands and flags
     Completions {
         /// The shell that will read the script
@@ -90,7 +95,7 @@ pub struct Serve {
     #[arg(long = "storage.path", value_name = "DIR")]
     pub storage_path: Option<PathBuf>,
     /// Hand the state to the next pod through this Secret in the exporter's own namespace; needs get and patch on it
-    #[arg(long = "storage.handover", value_name = "NAME", value_parser = values::secret_name)]
+    #[arg(long = "storage.handover", value_name = "NAME", value_parser = values::object_name)]
     pub storage_handover: Option<String>,
     #[command(flatten)]
     pub serving: Serving,

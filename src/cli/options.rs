@@ -11,7 +11,7 @@ use crate::report::{Filter, Name, Selection};
 use crate::source::{Namespaces, cluster};
 use crate::{lifecycle, metrics, web};
 
-fn namespaces(only: Vec<String>, except: &[String]) -> anyhow::Result<Namespaces> {
+pub fn namespaces(only: Vec<String>, except: &[String]) -> anyhow::Result<Namespaces> {
     let namespaces = Namespaces {
         only,
         except: except.to_vec(),

@@ -43,13 +43,12 @@ pub fn namespace(text: &str) -> Result<String, String> {
         .ok_or("a namespace has 1 to 63 lower-case letters, digits and dashes".into())
 }
 
-pub fn secret_name(text: &str) -> Result<String, String> {
+pub fn object_name(text: &str) -> Result<String, String> {
     let fits = (1..=253).contains(&text.len())
         && text.starts_with(|first: char| first.is_ascii_alphanumeric())
         && (text.bytes()).all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'.'));
-    fits.then(|| text.to_owned()).ok_or(
-        "write the Secret's name alone, in lower-case letters, digits, dashes and dots".into(),
-    )
+    fits.then(|| text.to_owned())
+        .ok_or("write the name alone, in lower-case letters, digits, dashes and dots".into())
 }
 
 pub fn label_key(text: &str) -> Result<String, String> {

@@ -1,5 +1,6 @@
 //! The commands: each wires a source to the tracker, and the tracker to its readers.
 
+mod agent;
 mod engine;
 mod gate;
 mod replay;
@@ -25,6 +26,7 @@ pub fn run(cli: Cli, log: &Lines) -> anyhow::Result<ExitCode> {
         Some(Command::Gate(arguments)) => return block_on(gate::run(arguments)),
         Some(Command::Tail(arguments)) => block_on(tail::run(arguments)),
         Some(Command::Replay(arguments)) => replay::run(&arguments),
+        Some(Command::Agent(arguments)) => block_on(agent::run(arguments)),
         Some(Command::Completions { shell }) => print_completions(shell),
     };
     // Whoever read our output has had enough, as `head` does.

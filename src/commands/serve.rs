@@ -292,7 +292,7 @@ fn stored<'a>(engine: &'a mut Engine, table: &'a mut Table) -> storage::State<'a
 }
 
 #[cfg(unix)]
-async fn stop_signal() -> std::io::Result<()> {
+pub async fn stop_signal() -> std::io::Result<()> {
     use tokio::signal::unix::{SignalKind, signal};
 
     let mut terminate = signal(SignalKind::terminate())?;
@@ -303,6 +303,6 @@ async fn stop_signal() -> std::io::Result<()> {
 }
 
 #[cfg(not(unix))]
-async fn stop_signal() -> std::io::Result<()> {
+pub async fn stop_signal() -> std::io::Result<()> {
     tokio::signal::ctrl_c().await
 }

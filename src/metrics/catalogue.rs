@@ -116,6 +116,12 @@ catalogue! {
         labels: [],
         help: "Runs that were reported OOMKilled",
     }
+    ProcessOomKills {
+        name: "container_process_oom_kills_total",
+        kind: Counter, scope: Container, rank: Failure,
+        labels: [],
+        help: "Processes that the kernel OOM-killed, whether or not the container ended; needs the node agent",
+    }
     RunDuration {
         name: "container_run_duration_seconds",
         kind: Histogram(&[1., 10., 60., 600., 3600., 86400.]), scope: Container, rank: Timing,
@@ -152,6 +158,12 @@ catalogue! {
             Label::of_winner("image"),
         ],
         help: "When the latest failed exit of each cause happened, and in which pod",
+    }
+    LastProcessOomKill {
+        name: "container_last_process_oom_kill_timestamp_seconds",
+        kind: Gauge(Max), scope: Container, rank: Alert,
+        labels: [Label::of_winner("pod"), Label::of_winner("node"), Label::of_winner("image")],
+        help: "When the node agent last saw a process OOM-killed, and in which pod",
     }
     OomMemoryLimit {
         name: "container_oom_memory_limit_bytes",

@@ -51,6 +51,9 @@ pub fn of_transition(transition: &Transition, samples: &mut impl Samples) {
             add(Metric::OomKills, &[], 1.0);
             add(Metric::NodeFailures, &["oom"], 1.0);
         }
+        Change::ProcessesOomKilled { count, .. } => {
+            add(Metric::ProcessOomKills, &[], f64::from(*count))
+        }
         Change::ReadinessLost { reason, .. } => {
             add(Metric::ReadinessLosses, &[reason.as_str()], 1.0)
         }

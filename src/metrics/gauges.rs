@@ -48,6 +48,11 @@ pub fn of_tracker(tracker: &Tracker, diagnosis: &Diagnosis, now: Time, samples: 
     }
     for failure in tracker.last_failures(now) {
         of_last_failure(failure, samples);
+        of_memory_limit(failure, tracker, samples);
+    }
+    for kill in tracker.last_process_kills(now) {
+        of_process_kill(kill, samples);
+        of_memory_limit(kill, tracker, samples);
     }
     for blocked in tracker.blocked_controllers(now) {
         let subject = Subject::pod(&blocked.subject);
@@ -188,7 +193,18 @@ fn of_last_failure(failure: &LastFailure, samples: &mut impl Samples) {
         &labels,
         unix_seconds(failure.time),
     );
-    if let Some(limit) = failure.memory_limit {
+}
+
+fn of_process_kill(kill: &LastFailure, samples: &mut impl Samples) {
+    let subject = Subject::pod(&kill.pod).with_container(&kill.container);
+    let labels = [subject.pod, subject.node, subject.image];
+    let time = unix_seconds(kill.time);
+    samples.add(Metric::LastProcessOomKill, subject, &labels, time);
+}
+
+fn of_memory_limit(failure: &LastFailure, tracker: &Tracker, samples: &mut impl Samples) {
+    if let Some(limit) = tracker.latest_memory_limit(failure) {
+        let subject = Subject::pod(&failure.pod).with_container(&failure.container);
         samples.add(Metric::OomMemoryLimit, subject, &[], limit as f64);
     }
 }

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_with::skip_serializing_none;
 
 use super::selection::real_pod;
-use super::words::{exit_code, span, with_detail};
+use super::words::{exit_code, mebibytes, span, with_detail};
 use crate::lifecycle::{
     Cause, Change, Exit, ExitDetail, JobOutcome, Pull, Transition, UnreadyReason, is_trouble,
 };
@@ -30,6 +30,7 @@ pub enum Kind {
     ReadinessRegained,
     Exited,
     OomKilled,
+    ProcessOomKilled,
     Terminating,
     Held,
     Deleted,
@@ -67,6 +68,7 @@ pub struct Entry<'a> {
     finalizer: Option<&'a str>,
     outcome: Option<&'a str>,
     count: Option<u32>,
+    memory_limit_bytes: Option<u64>,
     duration_seconds: Option<f64>,
     queue_seconds: Option<f64>,
     phase_seconds: Option<Phases>,
@@ -184,6 +186,15 @@ impl<'a> Entry<'a> {
             },
             Change::Exited(exit) => Self::exit(Kind::Exited, exit),
             Change::OomKilled(exit) => Self::exit(Kind::OomKilled, exit),
+            Change::ProcessesOomKilled {
+                count,
+                memory_limit,
+                ..
+            } => Self {
+                count: repeats(*count),
+                memory_limit_bytes: *memory_limit,
+                ..Self::failure(Kind::ProcessOomKilled)
+            },
             Change::Missed { runs, .. } => Self {
                 cause: Some(Cause::Unknown.as_str()),
                 count: Some(*runs),
@@ -343,6 +354,8 @@ impl<'a> Entry<'a> {
         let mut parts = Vec::new();
         parts.extend(self.reason.map(|reason| with_detail(reason, self.detail)));
         parts.extend(self.hook.map(String::from));
+        let limit = self.memory_limit_bytes.map(mebibytes);
+        parts.extend(limit.map(|limit| format!("memory limit {limit}")));
         parts.extend(self.finalizer.map(|name| format!("by finalizer {name}")));
         parts.extend(self.outcome.map(String::from));
         parts.extend(self.controller.map(String::from));

@@ -51,6 +51,11 @@ pub fn exit_code(code: Option<i32>, signal: Option<&str>) -> String {
     }
 }
 
+/// An amount of memory as a pod's spec would give it, such as `512Mi`.
+pub fn mebibytes(bytes: u64) -> String {
+    format!("{:.0}Mi", bytes as f64 / f64::from(1 << 20))
+}
+
 /// Such as `probe (liveness)`, or `oom`.
 pub fn with_detail(word: &str, detail: Option<&str>) -> String {
     match detail {

@@ -106,6 +106,7 @@ fn stage_failures(api: &ApiServer) {
     let cache = replica("cache");
     api.put(cache.running(0));
     api.put(cache.restarted(1, 137));
+    api.put(cache.oom_report(2, r#"{"new":2,"runs":[]}"#));
 
     // Its status and its Event say the same, since either may arrive last.
     let mut private = replica("private").waiting("ErrImagePull");
@@ -146,7 +147,8 @@ fn without_timings(scrape: &str) -> String {
         }
     };
     // Only Linux has the metrics of a process.
-    let lines = scrape.lines().filter(|line| !line.contains("process_"));
+    let is_of_process = |line: &str| line.starts_with("process_") || line.contains(" process_");
+    let lines = scrape.lines().filter(|line| !is_of_process(line));
     let masked: String = lines.map(mask).collect();
     masked.replace(
         concat!("version=\"", env!("CARGO_PKG_VERSION")),

@@ -1,5 +1,6 @@
 //! The real binary against a scripted API server.
 
+mod agent;
 mod asking;
 mod bad_data;
 mod certificates;

@@ -10,6 +10,8 @@ mod exporter;
 mod files;
 pub mod grafana;
 mod metrics;
+#[cfg(unix)]
+pub mod node;
 pub mod objects;
 pub mod recording;
 pub mod tls;

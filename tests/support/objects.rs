@@ -120,6 +120,13 @@ impl Pod {
         })
     }
 
+    /// The node agent's Event, with this annotation.
+    pub fn oom_report(&self, total: u32, annotation: &str) -> Value {
+        let mut event = self.event("ProcessOOMKilled", "The kernel OOM-killed", total);
+        event["metadata"]["annotations"]["kube-lifecycle-exporter/oom-kills"] = annotation.into();
+        event
+    }
+
     pub fn pull_failed(&self, count: u32) -> Value {
         let error = format!("GET https://reg.example/token?key={SECRET}: 401 Unauthorized");
         self.event(

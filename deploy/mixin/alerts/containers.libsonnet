@@ -5,32 +5,49 @@ function(config)
   local q = (import 'promql.libsonnet')(config);
   local text = (import 'text.libsonnet')(config);
   local notDebug = 'container_type!="ephemeral"';
-  local latestKill(cause, window) = text.ofContainer(
-    text.lastFailure('cause="%s"' % cause, window),
-    ' The latest kill was in pod %s%s.' % [text.pod, text.image],
-  );
+  local latestKill(query) =
+    text.ofContainer(query, ' The latest kill was in pod %s%s.' % [text.pod, text.image]);
 
-  // The counter gives the number of kills. The gauge stands in for the first of them where the
-  // counter cannot show it: during --zero-hold, and when it came before the exporter started.
+  // A kill is seen as an exit, as a process by the node agent, or as both, so the higher of the two
+  // counters gives the number of kills. The gauges stand in for the first of them where a counter
+  // cannot show it: during --zero-hold, and when it came before the exporter started.
   local oomKilled =
     local window = config.alerts.ContainerOOMKilled.window;
-    local kills = q.increase(q.metric('container_oom_kills_total', notDebug), window);
-    local lastKill =
-      q.over('max_over_time', q.metric('container_last_failure_timestamp_seconds', 'cause="oom", ' + notDebug), window);
+    local exits = q.increase(q.metric('container_oom_kills_total', notDebug), window);
+    local processes = q.increase(q.metric('container_process_oom_kills_total', notDebug), window);
+    local eitherTime(ofExit, ofProcess) = '%s or %s' % [
+      q.over('max_over_time', ofExit('container_last_failure_timestamp_seconds'), window),
+      q.over('max_over_time', ofProcess('container_last_process_oom_kill_timestamp_seconds'), window),
+    ];
+    local lastKill = eitherTime(
+      function(name) q.metric(name, 'cause="oom", ' + notDebug),
+      function(name) q.metric(name, notDebug),
+    );
+    local ownLastKill = eitherTime(function(name) text.ownMetric(name, 'cause="oom"'), text.ownMetric);
     local count = q.parens([
-      q.total(q.container, kills) + ' > 0',
-      'or ' + q.group(q.container, 'time() - %s < %d' % [lastKill, duration.seconds(window)]),
+      q.max(q.container, q.lines([
+        q.sum(q.container, exits),
+        'or label_replace(%s, "of", "processes", "", "")' % q.sum(q.container, processes),
+      ])) + ' > 0',
+      'or ' + q.group(q.container, 'time() - (%s) < %d' % [lastKill, duration.seconds(window)]),
     ]);
     text.aboutWorkload {
       name: 'ContainerOOMKilled',
-      value: q.withPastCause(count, '(%s or %s)' % [kills, lastKill], 'crash', window),
+      value: q.withPastCause(count, '(%s or %s or %s)' % [exits, processes, lastKill], 'crash', window),
       comparison: '>',
       meaning: 'OOM kills in the last ' + duration.words(window),
       summary: 'A container was killed for running out of memory.',
       sentence: 'Container %s was OOM-killed in the last %s.' % [text.container, duration.words(window)],
-      details: latestKill('oom', window) + text.ofContainer(
+      details: latestKill('topk(1, %s)' % ownLastKill) + text.ofContainer(
         'topk(1, %s > 0)' % text.ownMetric('container_oom_memory_limit_bytes'),
         ' Its memory limit was {{ .Value | humanize1024 }}B.',
+      ) + text.ofContainer(
+        'topk(1, %s %s %s)' % [
+          text.ownMetric('container_last_process_oom_kill_timestamp_seconds'),
+          q.on('unless', ['container']),
+          text.ownMetric('container_last_failure_timestamp_seconds', 'cause="oom"'),
+        ],
+        ' A process in it was killed, which need not have restarted it.',
       ),
     };
 
@@ -68,7 +85,7 @@ function(config)
       meaning: 'kills at the end of the grace period in the last ' + duration.words(window),
       summary: 'A container did not stop within its grace period.',
       description: 'Container %s was still running when its grace period ended, and got SIGKILL.' % text.container
-                   + latestKill('grace_expired', window),
+                   + latestKill(text.lastFailure('cause="grace_expired"', window)),
     };
 
   { name: 'containers', alerts: [oomKilled, crashing, killedAfterGrace] }

@@ -36,7 +36,8 @@ function(config)
       pulls.failuresTile(pulls.failuresByReason),
     ]),
     dashboard.line(7, [exits.exitsTable]),
-    dashboard.line(7, [exits.restartsByContainer, exits.runTime, exits.hookFailures]),
+    dashboard.line(7, [exits.restartsByContainer, exits.processKills]),
+    dashboard.line(7, [exits.runTime, exits.hookFailures]),
 
     dashboard.heading('Readiness'),
     dashboard.line(7, [readiness.lossesByReason, readiness.recoveryTime, readiness.waitingByReason]),

@@ -235,7 +235,9 @@ impl Judge {
             let failures = counted(revision.failures as usize, "time");
             return (
                 Failed,
-                format!("pods of revision {hash} crashed or lost their readiness {failures}"),
+                format!(
+                    "pods of revision {hash} crashed, ran out of memory or lost their readiness {failures}"
+                ),
             );
         }
         if let Some(reason) =

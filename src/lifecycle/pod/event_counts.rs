@@ -34,7 +34,10 @@ impl EventCounts {
         let may_be_forgotten = self.0.len() == MOST_PER_POD;
         let rise = match self.update(event.key, event.count) {
             Some(before) => event.count.saturating_sub(before),
-            None if sighted.predates_baseline || may_be_forgotten => 1,
+            None if sighted.predates_baseline || may_be_forgotten => match &event.fact {
+                Fact::ProcessesOomKilled(report) => report.new,
+                _ => 1,
+            },
             None => event.count,
         };
         let news = match &event.fact {

@@ -53,7 +53,7 @@ fn the_core_imports_no_other_top_folder_and_none_imports_the_commands() {
     for (imported, file) in imports_of("src/lifecycle", "use crate::") {
         assert_eq!(imported, "lifecycle", "in {file}");
     }
-    for folder in ["source", "metrics", "report", "storage", "web"] {
+    for folder in ["agent", "source", "metrics", "report", "storage", "web"] {
         for (imported, file) in imports_of(&format!("src/{folder}"), "use crate::") {
             assert_ne!(imported, "commands", "in {file}");
             assert_ne!(

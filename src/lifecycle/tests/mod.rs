@@ -14,6 +14,7 @@ mod jobs_and_replica_sets;
 mod messages;
 mod naming;
 mod nodes;
+mod oom_reports;
 mod plans;
 mod pods;
 mod pull_failures;

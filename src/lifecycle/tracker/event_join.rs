@@ -263,10 +263,15 @@ fn report<'a>(
     mut containers: impl Iterator<Item = &'a Arc<ContainerInfo>>,
     emit: &mut Emitter,
 ) {
+    let event = &sighted.event;
+    // Earlier kills are history, which the alert and the revisions learn from.
+    let count = match event.fact {
+        Fact::ProcessesOomKilled(_) if sighted.arrival.is_baseline => event.count,
+        _ => count,
+    };
     if count == 0 {
         return;
     }
-    let event = &sighted.event;
     let container = containers.find(|info| Some(&info.name) == event.container.as_ref());
     let change = match event.fact.clone() {
         Fact::Pulled {
@@ -292,6 +297,11 @@ fn report<'a>(
             reason: reason.as_str(),
         },
         Fact::HookFailed(hook) if container.is_some() => Change::HookFailed { hook, count },
+        Fact::ProcessesOomKilled(report) if container.is_some() => Change::ProcessesOomKilled {
+            count,
+            memory_limit: report.memory_limit,
+            time: event.last,
+        },
         other => match other.failed_step() {
             Some(step) => Change::SetupFailed { step, count },
             None => return,

@@ -139,6 +139,17 @@ impl Tracker {
             .last_failures(now, self.options.failure_memory)
     }
 
+    /// The latest kill that the node agent saw in each container, those of the baseline included.
+    pub fn last_process_kills(&self, now: Time) -> impl Iterator<Item = &LastFailure> {
+        self.workloads
+            .last_process_kills(now, self.options.failure_memory)
+    }
+
+    /// The memory limit at one of the failures above, if that is its container's latest OOM kill.
+    pub fn latest_memory_limit(&self, failure: &LastFailure) -> Option<u64> {
+        self.workloads.last_failures.latest_memory_limit(failure)
+    }
+
     /// The crash streaks of pods that are being replaced once again, with the pod that crashed last.
     pub fn streaks_between_pods(
         &self,

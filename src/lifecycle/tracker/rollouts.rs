@@ -155,7 +155,7 @@ fn count(lineage: &Lineage, known: &KnownRevision, pods: &[Arc<PackedRecord>]) -
         start: lineage.start_of(known),
         ready_pods: own().filter(|pod| pod.is_ready()).count(),
         unready_pods: own().filter(|pod| is_unready(pod)).count(),
-        failures: known.failures,
+        failures: known.failures.max(known.process_kills),
         last_failure: known.last_failure,
     }
 }

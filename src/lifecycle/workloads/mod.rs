@@ -65,6 +65,14 @@ impl Workloads {
         self.last_failures.after(horizon(now, memory))
     }
 
+    pub fn last_process_kills(
+        &self,
+        now: Time,
+        memory: Option<Duration>,
+    ) -> impl Iterator<Item = &LastFailure> {
+        self.last_failures.process_kills_after(horizon(now, memory))
+    }
+
     pub fn lost_pods(&self, now: Time, memory: Option<Duration>) -> impl Iterator<Item = &LostPod> {
         self.disruptions.after(horizon(now, memory))
     }

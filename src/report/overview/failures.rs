@@ -54,7 +54,8 @@ fn gravity(mishap: Mishap) -> Gravity {
         Mishap::Exit {
             cause: Cause::Oom, ..
         }
-        | Mishap::LateOom { .. } => Gravity::OomKill,
+        | Mishap::LateOom { .. }
+        | Mishap::ProcessOom => Gravity::OomKill,
         Mishap::Pull(_) | Mishap::Setup(_) | Mishap::ReadinessProbe => Gravity::Attempt,
         _ => Gravity::Failure,
     }
@@ -128,6 +129,7 @@ impl<'a> Failure<'a> {
             } => "completed, and restarted".into(),
             Mishap::Exit { .. } => with_detail(reason, self.detail),
             Mishap::LateOom { .. } => "oom (reported late)".into(),
+            Mishap::ProcessOom => "oom (of a process)".into(),
             Mishap::Pod(_) if reason == "node" => "pod lost with its node".into(),
             Mishap::Pod(_) => format!("pod {reason}"),
             Mishap::Job(_) if reason == "deadline" => "job failed: deadline".into(),
@@ -147,6 +149,7 @@ fn kind_and_reason(mishap: Mishap) -> (&'static str, &'static str) {
     match mishap {
         Mishap::Exit { cause, .. } => ("exit", cause.as_str()),
         Mishap::LateOom { .. } => ("exit", Cause::Oom.as_str()),
+        Mishap::ProcessOom => ("process", Cause::Oom.as_str()),
         Mishap::MissedRuns => ("exit", Cause::Unknown.as_str()),
         Mishap::Pod(outcome) => ("pod", outcome.as_str()),
         Mishap::Job(outcome) => ("job", outcome.as_str()),

@@ -49,7 +49,10 @@ impl Situation {
             pods,
             unreadable_pods: tracker.unreadable_pods().cloned().collect(),
             diagnosis: diagnose(tracker, now),
-            last_failures: tracker.last_failures(now).cloned().collect(),
+            last_failures: (tracker.last_failures(now))
+                .chain(tracker.last_process_kills(now))
+                .cloned()
+                .collect(),
         }
     }
 

@@ -20,10 +20,12 @@ pub enum Mishap {
         cause: Cause,
         detail: Option<ExitDetail>,
     },
-    /// The runtime said only after an exit that it was an OOM kill.
+    /// The runtime or the node agent said only after an exit that it was an OOM kill.
     LateOom {
         code: Option<i32>,
     },
+    /// The node agent saw processes killed, and their container may have lived on.
+    ProcessOom,
     /// The pod ended badly, with no exit to show for it.
     Pod(Outcome),
     Job(JobOutcome),
@@ -88,7 +90,9 @@ impl Tally {
     }
 
     pub fn occurrences(&self, selection: &Selection) -> impl Iterator<Item = &Occurrence> {
-        let selected = self.rows.iter().filter(|(key, row)| match key.pod {
+        let rows = self.rows.iter();
+        let rows = rows.filter(|(key, row)| !self.only_repeats_exits(key, row));
+        let selected = rows.filter(|(key, row)| match key.pod {
             Some(_) => selection.admits_pod(&row.pod),
             None => selection.admits_pod(&PodInfo {
                 name: Box::default(),
@@ -101,6 +105,27 @@ impl Tally {
     /// Each as often as it has a row.
     pub fn workloads(&self) -> impl Iterator<Item = &Arc<Workload>> {
         self.rows.keys().map(|key| &key.workload)
+    }
+
+    /// Whether these are killed processes, each of which ended its container and so has its own row.
+    fn only_repeats_exits(&self, key: &Key, row: &Occurrence) -> bool {
+        if row.mishap != Mishap::ProcessOom {
+            return false;
+        }
+        let code = Some(137);
+        let on_time = Mishap::Exit {
+            code,
+            cause: Cause::Oom,
+            detail: None,
+        };
+        let count_of = |mishap| {
+            let exits = self.rows.get(&Key {
+                mishap,
+                ..key.clone()
+            });
+            exits.map_or(0, |exits| exits.count)
+        };
+        row.count <= count_of(on_time) + count_of(Mishap::LateOom { code })
     }
 
     pub fn record(&mut self, transition: &Transition) {
@@ -121,8 +146,9 @@ impl Tally {
         let mut counted = HashSet::new();
         for row in self.rows.values() {
             let cause = match row.mishap {
-                Mishap::Exit { cause, .. } => cause,
-                Mishap::LateOom { .. } => Cause::Oom,
+                Mishap::Exit { cause, .. } => Some(cause),
+                Mishap::LateOom { .. } => Some(Cause::Oom),
+                Mishap::ProcessOom => None,
                 _ => continue,
             };
             counted.insert((&row.pod.workload, row.container_name(), cause));
@@ -135,13 +161,14 @@ impl Tally {
         };
         for failure in last_failures {
             let container = Some(&failure.container.name);
-            if !counted.contains(&(&failure.pod.workload, container, failure.cause)) {
+            let cause_of_exit = (!failure.is_of_process).then_some(failure.cause);
+            if !counted.contains(&(&failure.pod.workload, container, cause_of_exit)) {
                 copy.add(Occurrence {
-                    mishap: Mishap::Exit {
+                    mishap: cause_of_exit.map_or(Mishap::ProcessOom, |cause| Mishap::Exit {
                         code: failure.code,
-                        cause: failure.cause,
+                        cause,
                         detail: failure.detail,
-                    },
+                    }),
                     count: 1,
                     time: failure.time,
                     pod: failure.pod.clone(),
@@ -226,6 +253,7 @@ fn mishap_of(change: &Change) -> Option<(Mishap, u32)> {
             (mishap, 1)
         }
         Change::OomKilled(exit) => (Mishap::LateOom { code: exit.code }, 1),
+        Change::ProcessesOomKilled { count, .. } => (Mishap::ProcessOom, *count),
         Change::Missed { runs, .. } => (Mishap::MissedRuns, *runs),
         Change::PullFailed { pull, reason } => (Mishap::Pull(reason), pull.count),
         Change::SetupFailed { step, count } => (Mishap::Setup(*step), *count),

@@ -81,7 +81,7 @@ impl Connection {
 
     /// Reads the credentials again, unless another watch has done so since `refused`, when the
     /// refused request was sent. The client rereads a token file once a minute, and a kubeconfig never.
-    pub(super) async fn renew_if_older_than(&self, refused: Instant) {
+    pub async fn renew_if_older_than(&self, refused: Instant) {
         if self.current().read > refused {
             return;
         }

@@ -3,8 +3,8 @@
 use super::present;
 use super::schema::{Object, Reference};
 use crate::lifecycle::{
-    ControllerEvent, ControllerFact, Fact, Observation, Owner, PodEvent, Related, Sighting, Text,
-    Time, fingerprint,
+    ControllerEvent, ControllerFact, Fact, Observation, OomReport, Owner, PodEvent, Related,
+    Sighting, Text, Time, fingerprint,
 };
 
 /// `None` for an Event that says nothing we use.
@@ -35,7 +35,6 @@ fn about_pod(event: &Object, about: &Reference, message: &str) -> Option<PodEven
         &event.reporting_controller,
     ];
     let reporter = reporters.into_iter().find(|name| !name.is_empty());
-    let fact = Fact::read(&event.reason, message, reporter.map(Text::as_str))?;
     let is_from_kubelet = reporter.is_some_and(|name| name == "kubelet");
     let count = event
         .series
@@ -43,6 +42,13 @@ fn about_pod(event: &Object, about: &Reference, message: &str) -> Option<PodEven
         .max(event.count)
         .max(event.deprecated_count)
         .unwrap_or(1);
+    let count = count.max(1).try_into().unwrap_or(u32::MAX);
+    let fact = if event.reason == OomReport::REASON {
+        let annotation = &event.metadata.annotations.oom_kills;
+        Fact::ProcessesOomKilled(OomReport::read(annotation, count)?)
+    } else {
+        Fact::read(&event.reason, message, reporter.map(Text::as_str))?
+    };
     let container = about
         .field_path
         .split_once('{')
@@ -66,7 +72,7 @@ fn about_pod(event: &Object, about: &Reference, message: &str) -> Option<PodEven
             })
         }),
         container: container.map(Into::into),
-        count: count.max(1).try_into().unwrap_or(u32::MAX),
+        count,
         is_combined: Fact::is_combined(message),
         first: first_time(event),
         last: last_time(event),

@@ -185,6 +185,7 @@ maps! {
         "deployment.kubernetes.io/revision" => revision: Text,
         "rollout.argoproj.io/revision" => argo_revision: Text,
         "cronjob.kubernetes.io/instantiate" => instantiate: Text,
+        "kube-lifecycle-exporter/oom-kills" => oom_kills: String,
     }
     Limits {
         "memory" => memory: Bytes,

@@ -9,6 +9,7 @@ pub mod release;
 mod volumes;
 
 // The tests.
+mod agent;
 mod alerting;
 mod closed;
 mod from_release;

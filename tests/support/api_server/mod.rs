@@ -1,5 +1,6 @@
 //! A scripted API server on loopback: real lists and watches, and faults on demand.
 
+mod events;
 mod format;
 mod protobuf;
 mod routes;
@@ -96,6 +97,8 @@ struct State {
     objects: Stored,
     /// By name. They are only ever sent as JSON.
     secrets: BTreeMap<String, Value>,
+    /// By namespace and name, those that clients wrote. They are among the objects too.
+    written_events: BTreeMap<String, Value>,
     history: VecDeque<Arc<Change>>,
     /// A watch from before this version gets a 410.
     compacted: u64,
@@ -114,6 +117,45 @@ struct State {
 struct Shared {
     state: Mutex<State>,
     changed: Condvar,
+}
+
+impl Shared {
+    fn write(&self, mut object: Value, deleted: bool) {
+        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+        let resource = text(&object["kind"]).to_lowercase() + "s";
+        let (namespace, name) = (
+            text(&object["metadata"]["namespace"]),
+            text(&object["metadata"]["name"]),
+        );
+        let mut state = self.state.lock().unwrap();
+        state.version += 1;
+        let (version, key) = (
+            state.version,
+            (resource.clone(), namespace.clone(), name.clone()),
+        );
+        object["metadata"]["resourceVersion"] = version.to_string().into();
+        let object = state.format.encode(&object);
+        let before = state.objects.get(&key).cloned();
+        let kind = if deleted {
+            state.objects.remove(&key);
+            "DELETED"
+        } else {
+            state
+                .objects
+                .insert(key, object.clone())
+                .map_or("ADDED", |_| "MODIFIED")
+        };
+        state.history.push_back(Arc::new(Change {
+            version,
+            resource,
+            namespace,
+            name,
+            kind,
+            object,
+            before,
+        }));
+        self.changed.notify_all();
+    }
 }
 
 pub struct ApiServer {
@@ -184,48 +226,11 @@ impl ApiServer {
     }
 
     pub fn put(&self, object: impl Into<Value>) {
-        self.write(object.into(), false);
+        self.shared.write(object.into(), false);
     }
 
     pub fn delete(&self, object: impl Into<Value>) {
-        self.write(object.into(), true);
-    }
-
-    fn write(&self, mut object: Value, deleted: bool) {
-        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-        let resource = text(&object["kind"]).to_lowercase() + "s";
-        let (namespace, name) = (
-            text(&object["metadata"]["namespace"]),
-            text(&object["metadata"]["name"]),
-        );
-        let mut state = self.state();
-        state.version += 1;
-        let (version, key) = (
-            state.version,
-            (resource.clone(), namespace.clone(), name.clone()),
-        );
-        object["metadata"]["resourceVersion"] = version.to_string().into();
-        let object = state.format.encode(&object);
-        let before = state.objects.get(&key).cloned();
-        let kind = if deleted {
-            state.objects.remove(&key);
-            "DELETED"
-        } else {
-            state
-                .objects
-                .insert(key, object.clone())
-                .map_or("ADDED", |_| "MODIFIED")
-        };
-        state.history.push_back(Arc::new(Change {
-            version,
-            resource,
-            namespace,
-            name,
-            kind,
-            object,
-            before,
-        }));
-        self.shared.changed.notify_all();
+        self.shared.write(object.into(), true);
     }
 
     /// Each fault answers one request, in the order in which they were scripted.

@@ -33,6 +33,10 @@ pub fn serve(shared: &Shared, stream: TcpStream) -> io::Result<()> {
         Some((_, name)) => (&path[..path.len() - name.len() - 1], Some(name)),
         None => (path, None),
     };
+    let (path, event) = match path.split_once("/events/") {
+        Some((_, name)) => (&path[..path.len() - name.len() - 1], Some(name)),
+        None => (path, None),
+    };
     let mut call = Call {
         shared,
         out: BufWriter::with_capacity(1 << 16, stream),
@@ -113,6 +117,7 @@ pub fn serve(shared: &Shared, stream: TcpStream) -> io::Result<()> {
             .and_then(|()| io::copy(&mut input, &mut io::sink()))
             .map(drop),
         (Some(Fault::Hang), _) => io::copy(&mut input, &mut io::sink()).map(drop),
+        (_, Verb::Write) if call.resource == "events" => call.write_event(event, &body),
         (_, Verb::Get | Verb::Write) => match secret {
             Some(name) => call.secret(verb, name, &body),
             None => call.refuse(405, "", "scripted"),
@@ -162,6 +167,15 @@ impl Call<'_> {
         drop(state);
         match secret {
             Ok(secret) => self.whole(200, "", secret.to_string().as_bytes()),
+            Err(code) => self.refuse(code, "", "scripted"),
+        }
+    }
+
+    fn write_event(&mut self, name: Option<&str>, body: &[u8]) -> io::Result<()> {
+        let namespace = self.namespace.as_deref().unwrap();
+        let body = serde_json::from_slice(body).unwrap();
+        match self.shared.write_event(namespace, name, &body) {
+            Ok(event) => self.whole(200, "", event.to_string().as_bytes()),
             Err(code) => self.refuse(code, "", "scripted"),
         }
     }

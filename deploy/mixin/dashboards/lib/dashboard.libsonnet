@@ -7,6 +7,7 @@ local gridWidth = 24;
 local signsOfLife = [
   'container_exits_total',
   'container_last_failure_timestamp_seconds',
+  'container_process_oom_kills_total',
   'container_starts_total',
   'job_outcomes_total',
   'pod_creations_total',

@@ -132,6 +132,14 @@ function(config) {
     'container', 'Restarts by container', 'Runs that followed an earlier one in the same pod.', 'No restarts seen', restarts
   ),
 
+  processKills: common.barsBy(
+    'container',
+    'Processes OOM-killed',
+    'Processes that the kernel killed, whether or not their container ended. Only the node agent sees these.',
+    'None seen, or no node agent',
+    q.series('container_process_oom_kills_total'),
+  ),
+
   runTime: common.heatmap(
     'Run time',
     "From a container's start to its exit. Short runs point at start-up, long ones at load or a leak.",

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::lifecycle::model::{ExitDetail, Hook, JobOutcome, Refusal, SetupStep, Text};
+use crate::lifecycle::model::{ExitDetail, Hook, JobOutcome, OomReport, Refusal, SetupStep, Text};
 
 /// What an Event says about a pod.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -32,6 +32,8 @@ pub enum Fact {
     Removed,
     /// A mount failed, since its Secret or ConfigMap, or a key of that, does not exist.
     MountLacksObject,
+    /// The node agent saw the kernel kill processes of a container.
+    ProcessesOomKilled(OomReport),
 }
 
 /// Why the kubelet kills a container of a pod that stays.
@@ -68,6 +70,7 @@ impl Fact {
                 | Self::HookFailed(_)
                 | Self::SetupFailed(_)
                 | Self::MountLacksObject
+                | Self::ProcessesOomKilled(_)
         )
     }
 

@@ -5,6 +5,7 @@ mod controller;
 mod event;
 mod facts;
 mod node;
+mod oom_report;
 mod pod;
 
 use serde::{Deserialize, Serialize};
@@ -14,6 +15,7 @@ pub use controller::{Controller, JobEnd, StandingRefusal};
 pub use event::{ControllerEvent, PodEvent, Related};
 pub use facts::{ControllerFact, Denial, Fact, Kill, PullFailure, StopMessage};
 pub use node::Node;
+pub use oom_report::{OomReport, RunKill};
 pub use pod::{Condition, Deletion, Owner, Phase, Pod};
 
 use crate::lifecycle::model::{Text, label_values};

@@ -79,6 +79,7 @@ impl<'a> Emitter<'a> {
             Change::Explained { .. } => &mut self.out.history,
             Change::Exited(_)
             | Change::Missed { .. }
+            | Change::ProcessesOomKilled { .. }
             | Change::Disrupted { .. }
             | Change::Ended { .. }
                 if self.arrival.is_baseline =>

@@ -121,8 +121,16 @@ pub enum Change {
         runs: u32,
         restarts: u32,
     },
-    /// The runtime now says that an exit which was already counted was an OOM kill.
+    /// The runtime or the node agent now says that an exit which was already counted was an OOM kill.
     OomKilled(Exit),
+    /// The kernel killed processes of a container, which may or may not have ended it.
+    ProcessesOomKilled {
+        count: u32,
+        /// In bytes.
+        memory_limit: Option<u64>,
+        /// Of the last of them.
+        time: Option<Time>,
+    },
     /// An Event gave a better cause for an exit that was already counted. This corrects the last
     /// failures, and never leaves the tracker.
     Explained {

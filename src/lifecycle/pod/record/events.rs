@@ -49,6 +49,11 @@ impl Record {
                     container.runs.note_kill(kill, last, emit);
                 }
             }
+            Fact::ProcessesOomKilled(ref report) => {
+                if let Some(container) = container {
+                    container.runs.note_oom_kills(report, emit);
+                }
+            }
             Fact::PullFailed { reason, .. } => {
                 if let Some(obstacles) = container.and_then(ContainerRecord::obstacles_mut) {
                     obstacles.note_pull_failure(reason, last);

@@ -4,7 +4,7 @@ use super::streak::LONGEST_RECOVERY;
 use crate::lifecycle::model::{Cause, ContainerKind, ExitDetail, Kill, Terminated, Time};
 use crate::lifecycle::pod::stop::{Position, Since, Stop};
 
-const SIGKILL: i32 = 137;
+pub const SIGKILL: i32 = 137;
 const SIGTERM: i32 = 143;
 /// `STATUS_CONTROL_C_EXIT`, with which Windows ends a container that it is asked to stop.
 const WINDOWS_STOP: i32 = -1_073_741_510;
@@ -70,6 +70,8 @@ pub struct Evidence {
     /// It could not start, or its postStart hook failed.
     pub failed_to_start: bool,
     pub sandbox_died: bool,
+    /// The node agent saw the OOM kill that its code stands for.
+    pub oom_killed: bool,
     /// The kubelet's `Killing` Event that fell in this run.
     pub kill: Option<Kill>,
     pub last_error_code: Option<i32>,
@@ -151,6 +153,8 @@ pub fn classify(
         && earlier.is_repeated_by(code)
     {
         return (Cause::Probe, earlier.probe);
+    } else if run.oom_killed {
+        Cause::Oom
     } else if code == 0 {
         Cause::Completed
     } else {

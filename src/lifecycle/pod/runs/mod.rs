@@ -5,6 +5,7 @@ pub mod cause;
 mod crashes;
 mod hindsight;
 pub mod ledger;
+mod oom_kills;
 mod pending_kills;
 pub mod plan;
 mod sandbox_losses;
@@ -22,6 +23,7 @@ use crate::lifecycle::model::{
 use crate::lifecycle::pod::stop::Position;
 use cause::{Circumstances, Evidence, ProbeKill, classify};
 use ledger::{End, Ledger, RunState};
+use oom_kills::OomKills;
 use pending_kills::PendingKills;
 use plan::Step;
 use sandbox_losses::SandboxLosses;
@@ -47,6 +49,8 @@ struct Troubles {
     streak: Streak,
     #[serde(default)]
     sandbox_losses: SandboxLosses,
+    #[serde(default)]
+    oom_kills: OomKills,
 }
 
 /// One container in one version of its pod.
@@ -290,8 +294,13 @@ impl Runs {
             }),
             _ => None,
         };
+        let code = terminated.and_then(|exit| exit.code);
+        let oom_killed = (latest.zip(self.troubles.as_ref())).is_some_and(|(run, troubles)| {
+            (troubles.oom_kills).explain(run.identity.number, code, finished)
+        });
         Evidence {
             kind: self.info.kind,
+            oom_killed,
             started,
             position,
             failed_to_start: false,

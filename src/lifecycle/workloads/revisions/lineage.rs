@@ -34,6 +34,9 @@ pub struct KnownRevision {
     pub last_failure: Option<Time>,
     pub has_served: bool,
     pub time_to_ready: Option<TimeToReady>,
+    /// Those that the node agent saw. Any of them may also be among the failures, as a crash.
+    #[serde(default)]
+    pub process_kills: u32,
 }
 
 /// The seconds from a pod's first container's start until it was Ready.
@@ -120,6 +123,7 @@ impl Lineage {
         self.revisions.retain(|known| !known.hash.is_empty());
         revision.resumed = Some(time.whole_second());
         revision.failures = 0;
+        revision.process_kills = 0;
         self.revisions.push(revision);
     }
 }

@@ -170,6 +170,7 @@ impl Revisions {
         let count = match &transition.change {
             Change::Exited(exit) if exit.streak.is_some() => 1,
             Change::Missed { runs, .. } => *runs,
+            Change::ProcessesOomKilled { count, .. } => *count,
             Change::ReadinessLost {
                 reason: UnreadyReason::Probe | UnreadyReason::Gate,
                 ..
@@ -186,17 +187,21 @@ impl Revisions {
         let Some(revision) = lineage.get(hash).filter(|it| time >= lineage.start_of(it)) else {
             return;
         };
-        let failures = match self.present.get_mut(&presence_key(workload, hash)) {
-            // Stored state may have counted what the baseline shows.
+        let (mut failures, mut process_kills) = (revision.failures, revision.process_kills);
+        let is_of_processes = matches!(transition.change, Change::ProcessesOomKilled { .. });
+        // Stored state may have counted what the baseline shows.
+        match self.present.get_mut(&presence_key(workload, hash)) {
+            _ if is_of_processes && is_history => process_kills = process_kills.max(count),
+            _ if is_of_processes => process_kills = process_kills.saturating_add(count),
             Some(presence) if is_history => {
                 presence.found_failures = presence.found_failures.saturating_add(count);
-                revision.failures.max(presence.found_failures)
+                failures = failures.max(presence.found_failures);
             }
-            _ => revision.failures.saturating_add(count),
-        };
+            _ => failures = failures.saturating_add(count),
+        }
         self.update(workload, time, |lineage| {
             let revision = lineage.get_or_add(hash);
-            revision.failures = failures;
+            (revision.failures, revision.process_kills) = (failures, process_kills);
             revision.last_failure = Some(revision.last_failure.map_or(time, |it| it.max(time)));
         });
     }
