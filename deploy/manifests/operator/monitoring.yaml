@@ -58,8 +58,9 @@ spec:
         description: '{{ if lt $value 0.0 }}No exporter sees the cluster, so {{ $labels.workload_type
           }} {{ $labels.namespace }}/{{ $labels.workload }} is taken to be as it was.{{
           else }}The {{ $labels.workload_type }} {{ $labels.namespace }}/{{ $labels.workload
-          }} has been down for {{ $value | humanizeDuration }}.{{ with $labels.shared_cause
-          }} It has the shared cause {{ . }}.{{ else }}{{ range printf `topk(1, kube_lifecycle_workload_wanted_pods{cluster=%q,
+          }} {{ if $value }}has been down for {{ $value | humanizeDuration }}{{ else
+          }}has no Ready pod{{ end }}.{{ with $labels.shared_cause }} It has the shared
+          cause {{ . }}.{{ else }}{{ range printf `topk(1, kube_lifecycle_workload_wanted_pods{cluster=%q,
           namespace=%q, workload_type=%q, workload=%q})` $labels.cluster $labels.namespace
           $labels.workload_type $labels.workload | query }} It has 0 of {{ .Value }}
           pods Ready.{{ end }}{{ range printf `topk by (reason) (1, kube_lifecycle_workload_problem_detail_seconds{cluster=%q,
@@ -78,11 +79,15 @@ spec:
           }}'
         summary: No pod of a workload is Ready.
       expr: |-
-        max by (cluster, namespace, workload_type, workload, shared_cause) (kube_lifecycle_workload_down_seconds) >= 120
+        max by (cluster, namespace, workload_type, workload, shared_cause) (kube_lifecycle_workload_down_seconds >= 120)
         and on (cluster, namespace, workload_type, workload) (
           kube_lifecycle_workload_wanted_pods
           or on (cluster, namespace, workload_type, workload) group by (cluster, namespace, workload_type, workload) (kube_lifecycle_workload_down_seconds)
         ) > 0
+        or 0 * max by (cluster, namespace, workload_type, workload, shared_cause) (ALERTS{alertname="KubeLifecycleWorkloadDown", alertstate="firing"})
+          and on (cluster, namespace, workload_type, workload) kube_lifecycle_pods_unready > 0
+          unless on (cluster, namespace, workload_type, workload) kube_lifecycle_pods_ready > 0
+          unless on (cluster, namespace, workload_type, workload) kube_lifecycle_workload_down_seconds >= 120
         or -max by (cluster, namespace, workload_type, workload, shared_cause) (ALERTS{alertname="KubeLifecycleWorkloadDown", alertstate="firing"})
           and on (cluster) (last_over_time(kube_lifecycle_exporter_watch_up{resource="pods"}[6h]) unless on (cluster, watched_namespace) kube_lifecycle_exporter_watch_up{resource="pods"} == 1)
           unless on (cluster) kube_lifecycle_exporter_watch_up{resource="pods", watched_namespace=""} == 1

@@ -233,9 +233,18 @@ impl Case {
 
     fn expected_pods(&self) -> usize {
         let wanted_pods = self.wanted_pods.unwrap_or(0) as usize;
-        let present_pods = self.ready_pods + self.unready_pods;
+        let present_pods = self.ready_pods + self.unready_pods + self.unreplaceable_pods();
         let at_least = if self.is_down() { 1 } else { 0 };
         present_pods.max(wanted_pods).max(at_least)
+    }
+
+    /// A StatefulSet still wants the pod that was evicted from a lost node, and cannot replace it.
+    fn unreplaceable_pods(&self) -> usize {
+        if self.kind() != "statefulset" {
+            return 0;
+        }
+        let lost_pods = self.findings_of(Reason::Node);
+        lost_pods.filter(|finding| finding.is_leaving()).count()
     }
 
     pub fn into_verdict(self, now: Time) -> Option<Verdict> {

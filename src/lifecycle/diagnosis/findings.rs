@@ -51,8 +51,8 @@ pub struct Finding {
     pub(super) pod_created: Option<Time>,
     /// It is of work that is meant to end: a Job, or any pod that is not always restarted.
     pub(super) is_batch: bool,
-    /// The pod is on its way out.
-    pub(super) is_leaving: bool,
+    /// When a pod that is on its way out should have gone.
+    pub(super) deadline: Option<Time>,
     /// The pod crashed once before it was ever Ready, and runs again. It may only be slow.
     pub(super) has_only_stumbled: bool,
 }
@@ -79,7 +79,7 @@ impl Finding {
             lacks_object: false,
             pod_created: None,
             is_batch: false,
-            is_leaving: false,
+            deadline: None,
             has_only_stumbled: false,
         }
     }
@@ -96,6 +96,10 @@ impl Finding {
     pub fn present_pod(&self) -> Option<&PodInfo> {
         let pod = self.pod.as_deref();
         pod.filter(|_| !self.has_pod_ended)
+    }
+
+    pub(super) fn is_leaving(&self) -> bool {
+        self.deadline.is_some()
     }
 
     pub(super) fn is_looping(&self) -> bool {
@@ -133,7 +137,7 @@ impl Finding {
         Some(Self {
             detail: Some(blocker.as_str().into()),
             finalizer: pod.finalizer().cloned(),
-            is_leaving: true,
+            deadline: Some(deadline),
             ..finding
         })
     }

@@ -96,7 +96,7 @@ pub fn may_be_wanted(case: &Case, now: Time) -> bool {
 
 fn note_emptiness(case: &mut Case, now: Time) {
     let is_quick_to_replace = QUICK_TO_REPLACE.contains(&case.kind());
-    let shows_a_want = |finding: &Finding| !finding.is_leaving || !is_quick_to_replace;
+    let shows_a_want = |finding: &Finding| !finding.is_leaving() || !is_quick_to_replace;
     let is_occupied = match case.wanted_pods {
         // A Recreate rollout wants no pod until the old ones have gone.
         Some(0) => !case.findings.is_empty(),
@@ -164,7 +164,7 @@ fn down_since(case: &mut Case, now: Time) -> Option<Time> {
     let Some(served_until) = case.history.served_until else {
         return failing_since;
     };
-    let replacements = case.findings.iter().filter(|finding| !finding.is_leaving);
+    let replacements = case.findings.iter().filter(|finding| !finding.is_leaving());
     let first_created = replacements.clone().filter_map(|f| f.pod_created).min();
     let is_loss_outdated = first_created
         .is_some_and(|created| created.seconds_since(served_until) > LONGEST_REPLACEMENT_SECONDS);
@@ -226,7 +226,7 @@ fn mark_findings(case: &mut Case, down_since: Time) {
     } else {
         Reason::Starting
     };
-    for finding in case.findings.iter_mut().filter(|f| !f.is_leaving) {
+    for finding in case.findings.iter_mut().filter(|f| !f.is_leaving()) {
         finding.severity = Severity::Down;
         if finding.reason == Reason::Starting && was_removed {
             finding.reason = reason;

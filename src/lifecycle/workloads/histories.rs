@@ -103,9 +103,19 @@ pub struct Blame {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Storm {
     pub cause: SharedCause,
-    pub over_since: Option<Time>,
+    /// `None` while the cause stands.
+    pub aftermath: Option<Aftermath>,
     /// `None` until a victim is old enough to alert.
     pub waves: Option<Waves>,
+}
+
+/// The time in which a cause that is over keeps its victims.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Aftermath {
+    /// When the cause ended, or a victim last recovered.
+    pub since: Time,
+    /// The fewest victims that it has had. One that comes and goes must not prolong it.
+    pub victims: usize,
 }
 
 /// How often a storm has gained or lost victims.

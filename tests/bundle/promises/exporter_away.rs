@@ -102,3 +102,32 @@ fn the_exporter_is_replaced_in_a_storm() {
     heard.tells(OPERATORS, 240, &["widespread"]);
     assert_eq!(heard.messages.len(), 1);
 }
+
+#[test]
+fn an_outage_that_only_its_history_shows_outlasts_the_exporters_state() {
+    let cluster = Cluster::default();
+    let evicted = |name| {
+        let mut owner = cluster.deployment(name, 1);
+        owner.serving("node-1").at(10).evict().at(12).stop(0);
+        let mut replacement = owner.at(10).pending();
+        replacement.find_no_room();
+        (owner, replacement)
+    };
+    evicted("waits");
+    let (_, mut pod) = evicted("starts");
+    pod.at(400).bind("node-2").run().at(700).ready();
+    let (mut owner, mut pod) = evicted("unwanted");
+    pod.at(700).vanish();
+    owner.at(700).scale(0);
+
+    let stack = Stack {
+        replaced: Some(270..330),
+        ..Stack::default()
+    };
+    let heard = stack.play(&cluster, 1080);
+    assert_eq!(heard.all_clear("waits"), None);
+    for name in ["starts", "unwanted"] {
+        assert!(heard.all_clear(name).is_some_and(|second| second > 700));
+    }
+    heard.count_is(OWNERS, 5);
+}

@@ -69,6 +69,28 @@ fn the_only_pod_of_any_owner_is_not_resolved_at_its_eviction() {
 }
 
 #[test]
+fn stateful_sets_are_replaced_only_once_their_node_is_back_or_removed() {
+    let cluster = Cluster::default();
+    cluster.node("back").at(10).lose().at(900).heal();
+    cluster.node("removed").at(10).lose().at(900).remove();
+    let replacement = |name, node| {
+        let mut owner = cluster.owner("StatefulSet", name, 1);
+        let mut pod = owner.serving(node);
+        pod.at(10).lose().at(310).evict_from_lost_node();
+        pod.at(910).stop(0);
+        owner.at(912).pod("back")
+    };
+    replacement("db", "back").at(960).run().at(1100).ready();
+    let mut pod = replacement("queue", "removed");
+    pod.at(914).fail_mount().at(1030).fail_mount();
+    pod.at(1150).run().at(1160).ready();
+
+    let heard = cluster.heard_until(1440);
+    heard.is_one_storm(10 + PAGE, &[LOST, "shop/db", "shop/queue"]);
+    heard.count_is(OWNERS, 0);
+}
+
+#[test]
 fn a_second_node_is_not_hidden_behind_the_first() {
     let cluster = Cluster::default();
     let mut owner = cluster.deployment("web", 3);

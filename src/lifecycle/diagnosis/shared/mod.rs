@@ -4,6 +4,7 @@
 //! `widespread` looks at those that are left. Here a problem then gets its blame, which must be
 //! steady: an alert resolves when its labels change.
 
+mod nodes;
 mod suspects;
 mod victims;
 mod waves;
@@ -14,15 +15,16 @@ use std::collections::HashSet;
 pub use victims::Victims;
 pub use waves::count_waves;
 
+use super::SharedTrouble;
 use super::case::Case;
 use super::census::Pods;
 use super::lost_nodes::LostNodes;
 use crate::lifecycle::model::{JobOutcome, Reason, Severity, SharedCause, SharedKind, Time};
 use crate::lifecycle::tracker::Tracker;
-use crate::lifecycle::workloads::histories::{Blame, KnownProblem, Storm};
+use crate::lifecycle::workloads::histories::{Aftermath, Blame, KnownProblem, Storm};
 
-/// How long a cause keeps its victims once it is over. They can take a five-minute back-off to
-/// notice, and their owners need not hear of that.
+/// How long a cause that is over keeps its victims, once none recovers any more. They can take a
+/// five-minute back-off to notice, and their owners need not hear of that.
 const AFTERMATH_SECONDS: f64 = 360.0;
 /// A new process learns of a storm's victims over a moment, as its lists come in.
 const SETTLING_SECONDS: f64 = 30.0;
@@ -80,23 +82,41 @@ fn update_storms(storms: &mut Vec<Storm>, matches: &[Match], setting: Setting) {
     let mut active: HashSet<_> = matches.iter().map(|found| &found.cause).collect();
     storms.retain_mut(|storm| {
         if active.remove(&storm.cause) || setting.is_partly_blind {
-            storm.over_since = None;
+            storm.aftermath = None;
             return true;
         }
-        storm.over_since.get_or_insert(setting.now);
+        storm.aftermath.get_or_insert(Aftermath {
+            since: setting.now,
+            victims: usize::MAX,
+        });
         keeps_its_victims(storm, setting.now)
     });
     storms.extend(active.into_iter().map(|cause| Storm {
         cause: cause.clone(),
-        over_since: None,
+        aftermath: None,
         waves: None,
     }));
     storms.sort_unstable_by(|one, other| one.cause.cmp(&other.cause));
 }
 
 fn keeps_its_victims(storm: &Storm, now: Time) -> bool {
-    let over_since = storm.over_since;
-    over_since.is_none_or(|since| now.seconds_since(since) < AFTERMATH_SECONDS)
+    let aftermath = storm.aftermath;
+    aftermath.is_none_or(|aftermath| now.seconds_since(aftermath.since) < AFTERMATH_SECONDS)
+}
+
+/// While victims still recover one after another, the rest have not outlasted their cause.
+pub fn note_recoveries(troubles: &[SharedTrouble], storms: &mut [Storm], now: Time) {
+    for trouble in troubles {
+        if let Ok(index) = storms.binary_search_by(|storm| storm.cause.cmp(&trouble.cause))
+            && let Some(aftermath) = &mut storms[index].aftermath
+            && trouble.workloads < aftermath.victims
+        {
+            *aftermath = Aftermath {
+                since: now,
+                victims: trouble.workloads,
+            };
+        }
+    }
 }
 
 /// A Job has the shared cause that its pods were failing for, or waiting for until it ran out of time.
@@ -112,19 +132,29 @@ fn cause_of_failed_job(case: &Case) -> Option<SharedCause> {
     of_pods.find_map(|problem| problem.blame.shared_cause.clone())
 }
 
+/// The cause of an earlier problem that this one follows from. It does not keep that cause going.
+fn inherited_cause(case: &Case, reason: Reason) -> Option<SharedCause> {
+    if reason == Reason::JobFailed {
+        return cause_of_failed_job(case);
+    }
+    // A StatefulSet's pod is replaced only once its node is back, or has been removed.
+    let mut findings = case.findings_of(reason);
+    let lost = findings.find_map(|finding| nodes::replaced_by(finding, case))?;
+    Some(SharedCause::new(SharedKind::Node, &lost.node))
+}
+
 fn blame_case(case: &mut Case, matches: &[Match], standing: &HashSet<&SharedCause>, now: Time) {
-    let of_job = cause_of_failed_job(case).filter(|cause| standing.contains(cause));
-    let history = &mut case.history;
-    for (index, problem) in history.problems.iter_mut().enumerate() {
+    for index in 0..case.history.problems.len() {
+        let inherited = inherited_cause(case, case.history.problems[index].reason);
+        let inherited = inherited.as_ref().filter(|cause| standing.contains(cause));
         let found = matches.iter().find(|found| found.place.problem == index);
-        let has_alerted = is_old_enough_to_alert(problem, now);
-        let inherited = of_job
-            .as_ref()
-            .filter(|_| problem.reason == Reason::JobFailed);
         let found = inherited.or(found.map(|found| &found.cause));
+        let problem = &mut case.history.problems[index];
+        let has_alerted = is_old_enough_to_alert(problem, now);
         update_blame(&mut problem.blame, found, has_alerted, standing, now);
     }
 
+    let history = &mut case.history;
     let Some(outage) = &mut history.outage else {
         return;
     };

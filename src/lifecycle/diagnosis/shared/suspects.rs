@@ -2,21 +2,19 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::nodes::nodes_to_blame;
 use super::{Match, Place, Setting, standing_problems};
 use crate::lifecycle::diagnosis::case::Case;
 use crate::lifecycle::diagnosis::findings::Finding;
 use crate::lifecycle::model::{
-    Cause, ImageProblem, PullFailure, Reason, SharedCause, SharedKind, Text, Time, registry_of,
+    ImageProblem, PullFailure, Reason, SharedCause, SharedKind, Text, registry_of,
 };
 use crate::lifecycle::workloads::histories::Storm;
-use crate::lifecycle::workloads::nodes::{KnownNode, NodeHealth};
 
 const FOR_A_REGISTRYS_FAULT: usize = 3;
 const FOR_ANY_OTHER_CAUSE: usize = 10;
 /// Mistakes that nobody mends add up, and say nothing of the next one.
 const MISTAKES_WITHIN_SECONDS: f64 = 86_400.0;
-/// How long a reboot, or the removal of a node, is itself the cause. The aftermath follows.
-const NODE_EVENT_SECONDS: f64 = 240.0;
 
 /// Problems with the same suspicion are counted together.
 #[derive(PartialEq, Eq, Hash)]
@@ -93,68 +91,6 @@ fn have_begun_together(suspects: &[(Place, &Finding)], needed: usize) -> bool {
     onsets.sort_unstable();
     let mut groups = onsets.windows(needed);
     groups.any(|group| group[needed - 1].seconds_since(group[0]) <= MISTAKES_WITHIN_SECONDS)
-}
-
-/// The lost or rebooted nodes that a workload's pods with this reason were on, or are replacing.
-fn nodes_to_blame<'a>(case: &'a Case, reason: Reason, setting: Setting) -> Vec<&'a Text> {
-    let Setting { tracker, now, .. } = setting;
-    let is_recent = |time: Time| now.seconds_since(time) < NODE_EVENT_SECONDS;
-    // A silent node is at fault even once its pods have been deleted by force.
-    let is_out = |node: &KnownNode| {
-        matches!(node.health, NodeHealth::SilentSince(_)) || node.rebooted.is_some_and(is_recent)
-    };
-    let is_at_fault =
-        |node: &Text| setting.lost.contains(node) || tracker.node(node).is_some_and(is_out);
-
-    let lost_revisions: HashSet<_> = case
-        .findings_of(Reason::Node)
-        .map(Finding::revision)
-        .collect();
-    // A DaemonSet's pod takes the place of none on another node, and a rollout is its owner's doing.
-    let may_replace_a_lost_pod = |finding: &Finding| {
-        case.kind() != "daemonset"
-            && (lost_revisions.is_empty() || lost_revisions.contains(&finding.revision()))
-    };
-
-    let mut nodes = Vec::new();
-    for finding in case.findings_of(reason) {
-        let on_node = finding.node().filter(|node| match reason {
-            Reason::Node => is_at_fault(node) || is_recent(finding.since),
-            Reason::JobFailed => {
-                let was_its_doing = finding.cause == Some(Cause::Node.as_str());
-                was_its_doing && (is_at_fault(node) || is_recent(finding.since))
-            }
-            // It fell overdue while its node was away, and the kubelet is still catching up.
-            Reason::Terminating => {
-                let returned = tracker.node(node).and_then(|node| node.returned);
-                returned.is_some_and(|time| is_recent(time) && finding.since <= time)
-            }
-            Reason::Mount | Reason::Sandbox | Reason::Starting => is_at_fault(node),
-            _ => false,
-        });
-        let replaced = case.history.node.as_ref().filter(|lost| {
-            let is_later = finding
-                .pod_created
-                .is_none_or(|created| created >= lost.time.plus_seconds(-5));
-            is_wait_of_a_replacement(finding)
-                && may_replace_a_lost_pod(finding)
-                && is_later
-                && (is_at_fault(&lost.node) || is_recent(lost.time))
-        });
-        nodes.extend(on_node.or(replaced.map(|lost| &lost.node)));
-    }
-    nodes.sort_unstable();
-    nodes.dedup();
-    nodes
-}
-
-/// A replacement that crashes, or lacks its image or its Secret, fails for a reason of its own.
-fn is_wait_of_a_replacement(finding: &Finding) -> bool {
-    match finding.reason {
-        Reason::Starting | Reason::Disrupted => true,
-        Reason::Mount => !finding.lacks_object,
-        reason => reason.is_unschedulable(),
-    }
 }
 
 fn suspicion_of(finding: &Finding) -> Option<Suspicion<'_>> {

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::{Match, Place, alerts_after, keeps_its_victims, standing_problems};
 use crate::lifecycle::diagnosis::case::Case;
 use crate::lifecycle::diagnosis::census::Pods;
-use crate::lifecycle::model::{Reason, Severity, SharedCause, SharedKind, Time};
+use crate::lifecycle::model::{Cause, Reason, Severity, SharedCause, SharedKind, Time};
 use crate::lifecycle::workloads::histories::{KnownProblem, Storm};
 
 const FEWEST_WORKLOADS: usize = 50;
@@ -21,6 +21,8 @@ struct Symptom {
     reason: Reason,
     /// The pods of the revision before it are spared, which points at the workload's own change.
     is_of_a_new_revision: bool,
+    /// Exit codes differ from one program to the next, but this is a failure of another kind.
+    is_out_of_memory: bool,
 }
 
 struct Onset {
@@ -56,19 +58,22 @@ pub(super) fn matches(
                 symptom: Symptom {
                     reason: problem.reason,
                     is_of_a_new_revision: case.spares_older_revisions(problem.reason),
+                    is_out_of_memory: (case.findings_of(problem.reason))
+                        .all(|finding| finding.cause == Some(Cause::Oom.as_str())),
                 },
                 place,
                 is_victim: blamed == Some(&cause),
             });
         }
     }
-    if onsets.len() < FEWEST_WORKLOADS {
+    // A storm goes on while enough of its victims share a symptom, and grows by less than it took
+    // to begin.
+    let has_begun = storms.iter().any(|storm| storm.cause == cause);
+    if !has_begun && onsets.len() < FEWEST_WORKLOADS {
         return Vec::new();
     }
     onsets.sort_unstable_by_key(|onset| onset.time);
 
-    // A storm that goes on keeps growing by less than it took to begin.
-    let has_begun = storms.iter().any(|storm| storm.cause == cause);
     let needed = if has_begun {
         FEWEST_WORKLOADS
     } else {

@@ -185,6 +185,50 @@ fn a_lost_node_is_not_to_blame_for_a_rollout_a_missing_secret_or_a_daemon_elsewh
 }
 
 #[test]
+fn a_pod_that_stays_on_a_lost_node_is_not_why_every_later_pod_waits() {
+    for (after_the_eviction, whose) in [(0, "node"), (900, "own")] {
+        let mut pod = serving("db");
+        let mut cluster = Cluster::with(&[pod.clone()]);
+        cluster.lose_node("node-1");
+        cluster.change(&mut pod, mark_with_node).wait(300);
+        cluster.change(&mut pod, evict).wait(after_the_eviction);
+        let mut later = cluster.create("db");
+        let said = cluster.change(&mut later, find_no_room).wait(30).says("db");
+        assert!(said.contains(&format!("resources {whose}")), "{said}");
+    }
+}
+
+#[test]
+fn a_stateful_set_still_wants_the_pod_that_was_evicted_from_a_lost_node() {
+    let mut lost = serving("db");
+    let other = lost.with(|pod| {
+        (pod.name, pod.uid) = ("db-b".into(), "b".into());
+        pod.node = Some("node-3".into());
+    });
+    let mut cluster = Cluster::with(&[lost.clone(), other]);
+    cluster.lose_node("node-1");
+    cluster.change(&mut lost, mark_with_node).wait(300);
+    let diagnosis = cluster.change(&mut lost, evict).wait(60).diagnosis();
+    let verdict = &diagnosis.workloads[0];
+    assert_eq!((verdict.ready_pods, verdict.expected_pods), (1, 2));
+}
+
+#[test]
+fn crashes_that_follow_a_reboot_are_the_nodes_for_ten_minutes() {
+    let mut pods = [serving("api"), serving("recovered")];
+    let mut cluster = Cluster::with(&pods);
+    cluster.show_node("node-1", |_| ()).lose_node("node-1");
+    cluster.change_all(&mut pods, mark_with_node).wait(100);
+    cluster.show_node("node-1", |node| node.boot_id = Some("second".into()));
+    cluster.change(&mut pods[0], crash);
+    cluster.change(&mut pods[1], become_ready).wait(120);
+    cluster.change(&mut pods[1], crash).wait(20);
+    assert_eq!(cluster.says("api"), "outage node, down crash node");
+    assert_eq!(cluster.says("recovered"), "outage own, down crash own");
+    assert_eq!(cluster.wait(490).says("api"), "outage own, down crash own");
+}
+
+#[test]
 fn a_crowd_that_outlasts_its_lost_node_is_still_one_cause() {
     let mut pods = fleet(60);
     let mut cluster = Cluster::with(&pods);

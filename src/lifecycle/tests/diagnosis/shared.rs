@@ -65,6 +65,48 @@ fn the_last_victims_get_a_back_off_to_recover_and_are_then_their_owners() {
 }
 
 #[test]
+fn victims_keep_their_cause_while_one_after_another_recovers() {
+    let mut cluster = Cluster::with(&fleet(20));
+    let mut pods = cluster.roll_out(0..10, fail_pull(PullFailure::Auth));
+    for pod in &mut pods[1..] {
+        cluster.wait(200).change(pod, start);
+        cluster.change(pod, become_ready);
+    }
+    assert_eq!(cluster.wait(330).says("app0"), "failing image registry");
+    assert_eq!(cluster.wait(60).says("app0"), "failing image own");
+}
+
+#[test]
+fn a_widespread_failure_goes_on_while_ten_of_its_victims_do() {
+    for (left, whose) in [(49, "widespread"), (10, "widespread"), (9, "own")] {
+        let mut pods = fleet(50);
+        let mut cluster = Cluster::with(&pods);
+        cluster.change_all(&mut pods, fail_probe).wait(300);
+        cluster.change_all(&mut pods[left..], become_ready);
+        assert_eq!(
+            cluster.wait(400).says("app0"),
+            format!("outage {whose}, down probe {whose}")
+        );
+    }
+}
+
+#[test]
+fn running_out_of_memory_is_not_the_crash_that_all_others_have() {
+    let run_out_of_memory = |pod: &Pod, second| {
+        crash(pod, second).with_container(|container| {
+            let exit = container.last.as_mut().unwrap();
+            (exit.code, exit.reason) = (Some(137), Some("OOMKilled".into()));
+        })
+    };
+    let mut pods = fleet(60);
+    let mut cluster = Cluster::with(&pods);
+    cluster.change_all(&mut pods[1..], crash).wait(20);
+    cluster.change(&mut pods[0], run_out_of_memory).wait(20);
+    assert_eq!(cluster.says("app0"), "outage own, down crash own");
+    assert_eq!(cluster.shared_causes(), ["widespread  59"]);
+}
+
+#[test]
 fn a_wave_is_all_that_changes_between_two_messages() {
     let mut cluster = Cluster::with(&fleet(20));
     let waves = |cluster: &mut Cluster| cluster.diagnosis().shared_causes[0].waves;
