@@ -23,6 +23,7 @@ struct Deployments {
 static PAGES: LazyLock<Deployments> = LazyLock::new(|| {
     let mut all = replay("tests/data/recordings/1.34-kills-and-hooks/watch.jsonl.gz");
     all.extend(replay(INCIDENTS));
+    all.extend(replay("tests/data/cases/agent-oom-kills.jsonl"));
     let (hooks, rest): (Replayed, Replayed) = all
         .clone()
         .into_iter()

@@ -19,9 +19,9 @@ use crate::support::{eventually, temporary_file};
 const WORKLOAD: &str = "everything";
 /// Every selector of every query has this matcher.
 const CLUSTER: &str = r#"cluster=~"$cluster""#;
-/// A query that holds one of these is about a fault of the exporter or the node, which this test
-/// does not stage, so it may give 0 or nothing.
-const UNSTAGED: [&str; 12] = [
+/// A query that holds one of these is about a fault of the exporter or the node, or needs the node
+/// agent. This test stages neither, so it may give 0 or nothing.
+const UNSTAGED: [&str; 13] = [
     "1 - ",
     "watch_errors",
     "relists",
@@ -34,6 +34,7 @@ const UNSTAGED: [&str; 12] = [
     r#"reason="node""#,
     "node_lost_seconds",
     "shared_cause_workloads",
+    "process_oom_kills",
 ];
 
 /// A Job that fails, a Deployment that is down, and a StatefulSet whose pods are refused.

@@ -57,7 +57,7 @@ function(config) {
 
   oomTile: common.countTile(
     'OOM kills',
-    'Runs reported as OOMKilled in the time range.',
+    'Runs reported as OOMKilled in the time range. Killed workers are on the workload dashboard, under Containers.',
     q.series('container_oom_kills_total'),
     self.failuresTable(),
   ) + panel.alarm('red'),
