@@ -1,12 +1,12 @@
 //! Follows a page of the manual as its reader would, with the commands that its text holds.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::process::Command;
 use std::time::Duration;
 
 use tempfile::TempDir;
 
-use crate::harness::{PATIENCE, exporter_command};
+use crate::harness::{PATIENCE, exporter_command, output};
 use crate::support::{Process, eventually, read};
 
 /// Code in a sentence that begins with one of these is a command.
@@ -48,13 +48,13 @@ impl Shell {
     /// Stops at the first command that fails, and fails the test.
     #[track_caller]
     pub fn run(&self, commands: &str) {
-        let output = self.output(&format!("{commands}\ndeclare -px >~/.variables"));
-        let errors = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.success(), "{commands}\n{errors}");
+        if let Err(error) = self.try_run(commands) {
+            panic!("{error}");
+        }
     }
 
-    fn output(&self, commands: &str) -> Output {
-        self.command(commands).output().unwrap()
+    pub fn try_run(&self, commands: &str) -> Result<String, String> {
+        output(&mut self.command(&format!("{commands}\ndeclare -px >~/.variables")))
     }
 
     fn command(&self, commands: &str) -> Command {
@@ -147,7 +147,7 @@ impl<'a> Guide<'a> {
         let is_a_failed_gate = block.commands.contains(" gate ") && shown.contains(" failed: ");
         let code = if is_a_failed_gate { 3 } else { 0 };
         eventually(PATIENCE, || {
-            let output = self.shell.output(&block.commands);
+            let output = self.shell.command(&block.commands).output().unwrap();
             let text = String::from_utf8_lossy(&output.stdout).into_owned();
             assert_eq!(output.status.code(), Some(code), "{output:?}");
             let mut printed = text.lines().map(without_numbers);

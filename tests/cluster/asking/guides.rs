@@ -5,7 +5,8 @@ use serde_json::json;
 use super::{eventually_says, picky, service, wait_until_rolled_out};
 use crate::guide::{Guide, Shell};
 use crate::harness::spec::{container, job, with};
-use crate::harness::{Namespace, exporter_command};
+use crate::harness::{Namespace, PATIENCE, exporter_command};
+use crate::support::eventually;
 
 #[test]
 fn their_commands_work_and_those_that_why_suggests_end_the_incident() {
@@ -37,8 +38,10 @@ fn their_commands_work_and_those_that_why_suggests_end_the_incident() {
     let [explanation, ..] = ["docs/why.md", "docs/kubectl.md", "docs/gate.md"]
         .map(|page| Guide::open(page, &[("shop", &namespace.name)], &shell).follow_all());
 
-    // The log first, since going back takes its pod away.
+    // The log first, since going back takes its pod away. Between two runs there may be none.
     let (_, suggestions) = explanation.split_once("\nNext\n").unwrap();
-    suggestions.lines().rev().for_each(|line| shell.run(line));
+    for command in suggestions.lines().rev() {
+        eventually(PATIENCE, || shell.try_run(command));
+    }
     wait_until_rolled_out(&namespace, "deploy/api");
 }
