@@ -156,6 +156,25 @@ fn a_webhook_refuses_every_controller() {
 }
 
 #[test]
+fn controllers_that_are_slow_to_notice_a_mended_webhook_page_no_owner() {
+    let cluster = Cluster::default();
+    for index in 0..12 {
+        let mut old = cluster.deployment(&format!("app{index}"), 1);
+        old.serving("node-1");
+        let mut new = old.at(10).roll_out();
+        for second in [10, 20, 50, 170, 330] {
+            new.at(second).refused(WEBHOOK_IS_DOWN);
+        }
+        new.object["status"]["conditions"].take();
+        let next_try = if index < 6 { 400 } else { 1320 };
+        new.at(next_try).scale(1).serving("node-1");
+    }
+    let heard = cluster.heard_until(1400);
+    heard.is_one_storm(420, &["policy.example.com"]);
+    heard.count_is(OWNERS, 0);
+}
+
+#[test]
 fn one_node_can_make_no_sandbox() {
     let cluster = Cluster::default();
     for mut new in rollouts(&cluster) {

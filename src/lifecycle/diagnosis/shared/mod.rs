@@ -26,6 +26,8 @@ use crate::lifecycle::workloads::histories::{Aftermath, Blame, KnownProblem, Sto
 /// How long a cause that is over keeps its victims, once none recovers any more. They can take a
 /// five-minute back-off to notice, and their owners need not hear of that.
 const AFTERMATH_SECONDS: f64 = 360.0;
+/// A controller's back-off is 1,000 s.
+const AFTERMATH_OF_A_WEBHOOK_SECONDS: f64 = 1060.0;
 /// A new process learns of a storm's victims over a moment, as its lists come in.
 const SETTLING_SECONDS: f64 = 30.0;
 const OUTAGE_ALERTS_AFTER: f64 = 120.0;
@@ -100,8 +102,12 @@ fn update_storms(storms: &mut Vec<Storm>, matches: &[Match], setting: Setting) {
 }
 
 fn keeps_its_victims(storm: &Storm, now: Time) -> bool {
+    let longest = match storm.cause.kind {
+        SharedKind::Admission => AFTERMATH_OF_A_WEBHOOK_SECONDS,
+        _ => AFTERMATH_SECONDS,
+    };
     let aftermath = storm.aftermath;
-    aftermath.is_none_or(|aftermath| now.seconds_since(aftermath.since) < AFTERMATH_SECONDS)
+    aftermath.is_none_or(|aftermath| now.seconds_since(aftermath.since) < longest)
 }
 
 /// While victims still recover one after another, the rest have not outlasted their cause.
