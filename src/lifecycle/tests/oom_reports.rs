@@ -76,6 +76,28 @@ fn a_kill_explains_no_other_code_no_other_run_and_no_end_long_after_it() {
 }
 
 #[test]
+fn a_reported_kill_is_not_told_again_when_the_run_that_outlived_it_ends() {
+    let web = pod("web");
+    let (stopped, out_of_time) = (web.deleting(59, 30), web.deleting(30, 30));
+    for (pod, code, second, expected) in [
+        (&stopped, 143, 60, "start, 143 shutdown"),
+        (&stopped, 0, 60, "start, 0 shutdown"),
+        (&out_of_time, 137, 60, "start, 137 grace_expired"),
+        (&web, 3, 60, "start, 3 error"),
+        (&web, 137, 60, "start, 137 oom"),
+        (&web, 3, 6, "start, 3 oom"),
+    ] {
+        let mut story = Story::new();
+        story.see(&web.running(0)).at(5);
+        story.hear(&report(&web, 1, 1, 0, 5));
+        let ended = pod.ended(0, because("OOMKilled", lasting(0, code, 1, second)));
+        story.at(second).see(&pod.running(0));
+        story.see(&ended).see(&ended.ready(false, second));
+        assert_eq!(story.runs(), expected);
+    }
+}
+
+#[test]
 fn an_event_that_had_expired_before_the_baseline_adds_only_its_new_kills() {
     let web = pod("web");
     let mut story = Story::new_at(100, &[web.running(0)], &[]);

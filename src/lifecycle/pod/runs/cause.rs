@@ -72,6 +72,9 @@ pub struct Evidence {
     pub sandbox_died: bool,
     /// The node agent saw the OOM kill that its code stands for.
     pub oom_killed: bool,
+    /// Its reason is `OOMKilled` for a worker that it outlived, which the node agent has reported.
+    /// The runtime gives that reason to any end of such a run.
+    pub has_old_oom_reason: bool,
     /// The kubelet's `Killing` Event that fell in this run.
     pub kill: Option<Kill>,
     pub last_error_code: Option<i32>,
@@ -101,7 +104,7 @@ pub fn classify(
 ) -> (Cause, Option<ExitDetail>) {
     let code = exit.and_then(|exit| exit.code);
     let finished = exit.and_then(|exit| exit.finished);
-    if exit.is_some_and(Terminated::is_oom) {
+    if exit.is_some_and(Terminated::is_oom) && !run.has_old_oom_reason {
         return (Cause::Oom, None);
     }
     if exit.is_some() && run.failed_to_start {
@@ -153,7 +156,8 @@ pub fn classify(
         && earlier.is_repeated_by(code)
     {
         return (Cause::Probe, earlier.probe);
-    } else if run.oom_killed {
+    } else if run.oom_killed || (run.has_old_oom_reason && code == SIGKILL) {
+        // Nothing else explains this SIGKILL, and the report of a new kill can still be on its way.
         Cause::Oom
     } else if code == 0 {
         Cause::Completed

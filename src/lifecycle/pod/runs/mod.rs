@@ -295,12 +295,13 @@ impl Runs {
             _ => None,
         };
         let code = terminated.and_then(|exit| exit.code);
-        let oom_killed = (latest.zip(self.troubles.as_ref())).is_some_and(|(run, troubles)| {
-            (troubles.oom_kills).explain(run.identity.number, code, finished)
-        });
+        let reported = (latest.zip(self.troubles.as_ref()))
+            .map(|(run, troubles)| (run.identity.number, &troubles.oom_kills));
         Evidence {
             kind: self.info.kind,
-            oom_killed,
+            oom_killed: reported.is_some_and(|(run, kills)| kills.explain(run, code, finished)),
+            has_old_oom_reason: terminated.is_some_and(Terminated::is_oom)
+                && reported.is_some_and(|(run, kills)| kills.was_outlived(run, finished)),
             started,
             position,
             failed_to_start: false,
@@ -334,7 +335,8 @@ impl Runs {
             self.troubles.get_or_insert_default().last_error_code = exit.code;
         }
         // An exit from before the baseline is not ours to count, whatever it turns out to be.
-        let oom_counted = cause == Cause::Oom || emit.arrival.is_baseline;
+        let oom_counted =
+            cause == Cause::Oom || evidence.has_old_oom_reason || emit.arrival.is_baseline;
         self.ledger.set_latest_state(match terminated {
             None => RunState::Lost { cause, oom_counted },
             Some(_) => RunState::Ended(End {

@@ -1,4 +1,4 @@
-//! Tells from the node agent's reports that an exit which the runtime calls `Error` was an OOM kill.
+//! Tells from the node agent's reports whether an exit was an OOM kill, whatever the runtime calls it.
 
 use serde::{Deserialize, Serialize};
 
@@ -31,6 +31,13 @@ impl OomKills {
             finished.is_some_and(|end| end.seconds_since(kill.time).abs() <= CLOSE_SECONDS)
         };
         code == Some(SIGKILL) && self.0.iter().any(|kill| kill.run == run && is_close(kill))
+    }
+
+    /// Whether the run lived on after its latest kill.
+    pub fn was_outlived(&self, run: i32, finished: Option<Time>) -> bool {
+        let latest = self.0.iter().find(|kill| kill.run == run);
+        (latest.zip(finished))
+            .is_some_and(|(kill, end)| end.seconds_since(kill.time) > CLOSE_SECONDS)
     }
 }
 
