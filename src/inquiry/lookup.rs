@@ -37,7 +37,7 @@ impl Subjects {
         self.all.extend(
             failures
                 .occurrences(&Selection::default())
-                .map(|it| it.pod.clone()),
+                .map(|(it, _)| it.pod.clone()),
         );
     }
 

@@ -9,7 +9,7 @@ use serde_with::skip_serializing_none;
 use super::changes::describe_probe;
 use crate::inquiry::json::Json;
 use crate::inquiry::redaction::Redactor;
-use crate::lifecycle::Time;
+use crate::lifecycle::{OomReport, Time};
 use crate::report::words::{age, counted, printable};
 
 const EVENTS_SHOWN: usize = 3;
@@ -268,8 +268,9 @@ impl<'a> Facts<'a> {
             let count = event["series"]["count"]
                 .as_u64()
                 .or(event["count"].as_u64());
+            // The node agent's message has its count.
             let times = count
-                .filter(|it| *it > 1)
+                .filter(|it| *it > 1 && reason != OomReport::REASON)
                 .map(|it| format!("{it} times, last "));
             let remark = self.ago(last_seen(event));
             let remark = remark.map(|ago| format!(" ({}{ago})", times.unwrap_or_default()));

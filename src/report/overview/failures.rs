@@ -63,10 +63,10 @@ fn gravity(mishap: Mishap) -> Gravity {
 
 /// Known causes first; of those, the recent; then the gravest, and then the most frequent.
 pub fn rank<'a>(tally: &'a Tally, selection: &Selection, now: Time) -> Vec<Failure<'a>> {
-    let mut by_workload = HashMap::<_, Vec<&Occurrence>>::new();
-    for row in tally.occurrences(selection) {
+    let mut by_workload = HashMap::<_, Vec<_>>::new();
+    for (row, count) in tally.occurrences(selection) {
         let key = (&row.pod.workload, &row.container, row.mishap);
-        by_workload.entry(key).or_default().push(row);
+        by_workload.entry(key).or_default().push((row, count));
     }
     let mut failures: Vec<_> = by_workload
         .values()
@@ -84,8 +84,10 @@ pub fn rank<'a>(tally: &'a Tally, selection: &Selection, now: Time) -> Vec<Failu
 }
 
 impl<'a> Failure<'a> {
-    fn across_nodes(rows: &[&'a Occurrence]) -> Option<Self> {
-        let last = *rows.iter().max_by_key(|row| (row.time, &row.pod.name))?;
+    fn across_nodes(rows: &[(&'a Occurrence, u64)]) -> Option<Self> {
+        let (last, _) = *rows
+            .iter()
+            .max_by_key(|(row, _)| (row.time, &row.pod.name))?;
         let (kind, reason) = kind_and_reason(last.mishap);
         let (exit_code, detail) = match last.mishap {
             Mishap::Exit { code, detail, .. } => (code, detail),
@@ -93,9 +95,9 @@ impl<'a> Failure<'a> {
             _ => (None, None),
         };
         let workload = &last.pod.workload;
-        let nodes: HashSet<_> = rows.iter().flat_map(|row| &row.pod.node).collect();
+        let nodes: HashSet<_> = rows.iter().flat_map(|(row, _)| &row.pod.node).collect();
         Some(Self {
-            count: rows.iter().map(|row| row.count).sum(),
+            count: rows.iter().map(|(_, count)| count).sum(),
             kind,
             reason,
             detail: detail.map(ExitDetail::as_str),

@@ -39,13 +39,13 @@ pub fn rank<'a>(
             sums.affected_pods += finding.present_pod().iter().count();
         }
     }
-    for row in tally.occurrences(selection) {
+    for (row, count) in tally.occurrences(selection) {
         if let Some(node) = &row.pod.node
             && row.mishap != Mishap::MissedRuns
         {
             let sums = by_node.entry(node).or_default();
             sums.workloads.insert(&row.pod.workload);
-            sums.failures += row.count;
+            sums.failures += count;
         }
     }
     let mut nodes = Vec::new();

@@ -89,17 +89,17 @@ impl Tally {
         }
     }
 
-    pub fn occurrences(&self, selection: &Selection) -> impl Iterator<Item = &Occurrence> {
-        let rows = self.rows.iter();
-        let rows = rows.filter(|(key, row)| !self.only_repeats_exits(key, row));
-        let selected = rows.filter(|(key, row)| match key.pod {
+    /// Each with the number of its failures that no other row has.
+    pub fn occurrences(&self, selection: &Selection) -> impl Iterator<Item = (&Occurrence, u64)> {
+        let selected = self.rows.iter().filter(|(key, row)| match key.pod {
             Some(_) => selection.admits_pod(&row.pod),
             None => selection.admits_pod(&PodInfo {
                 name: Box::default(),
                 ..PodInfo::clone(&row.pod)
             }),
         });
-        selected.map(|(_, row)| row)
+        let counted = selected.map(|(key, row)| (row, self.own_count(key, row)));
+        counted.filter(|(_, count)| *count > 0)
     }
 
     /// Each as often as it has a row.
@@ -107,10 +107,10 @@ impl Tally {
         self.rows.keys().map(|key| &key.workload)
     }
 
-    /// Whether these are killed processes, each of which ended its container and so has its own row.
-    fn only_repeats_exits(&self, key: &Key, row: &Occurrence) -> bool {
+    /// A killed process that ended its container is in the row of that exit.
+    fn own_count(&self, key: &Key, row: &Occurrence) -> u64 {
         if row.mishap != Mishap::ProcessOom {
-            return false;
+            return row.count;
         }
         let code = Some(137);
         let on_time = Mishap::Exit {
@@ -125,7 +125,7 @@ impl Tally {
             });
             exits.map_or(0, |exits| exits.count)
         };
-        row.count <= count_of(on_time) + count_of(Mishap::LateOom { code })
+        (row.count).saturating_sub(count_of(on_time) + count_of(Mishap::LateOom { code }))
     }
 
     pub fn record(&mut self, transition: &Transition) {

@@ -46,22 +46,30 @@ fn the_feed_the_page_status_and_why_show_the_kills_and_call_the_pod_well() {
     }
     let why = printed(&api, &["why", "pod/web"]);
     let evidence = "OOM-killed 5 processes of container app, whose memory limit is 32Mi";
-    assert!(why.contains(evidence), "{why}");
+    let line = why.lines().find(|line| line.contains(evidence));
+    assert!(line.is_some_and(|line| !line.contains("times")), "{why}");
 }
 
 #[test]
 fn a_kill_that_ends_its_container_is_one_failure_though_the_runtime_missed_it() {
+    let exit = json!(["exit", "oom", 1]);
+    assert_shown_after_a_fatal_kill(1, json!([exit]));
+    assert_shown_after_a_fatal_kill(4, json!([["process", "oom", 3], exit]));
+}
+
+/// The last of `count` kills ends the container.
+fn assert_shown_after_a_fatal_kill(count: u32, expected: Value) {
     let (api, node) = (cluster(&[]), Node::of_files(Cgroups::V2));
     let pod = Pod::new("web");
     api.put(pod.running(0));
     let web = node.start("web", 0);
     let exporter = api.exporter(&[]);
     drop(node.agent(&api, &[]));
-    node.kill(&web, 1);
+    node.kill(&web, count);
     let exit = "status.containerStatuses.0.state.terminated";
     let ended = pod.exited(0, 137).set(&format!("{exit}.reason"), "Error");
     let _agent = node.agent(&api, &[]);
-    exporter.reaches(&kills("web", 1));
+    exporter.reaches(&kills("web", count));
     let killed = api.written_events(REPORT)[0]["lastTimestamp"].clone();
     api.put(ended.set(&format!("{exit}.finishedAt"), killed));
     exporter.reaches("container_exits_total{cause=\"oom\"} 1\ncontainer_oom_kills_total 1");
@@ -69,11 +77,9 @@ fn a_kill_that_ends_its_container_is_one_failure_though_the_runtime_missed_it() 
     let of_page = exporter.get("/status.json", &[]).text();
     for json in [of_page, printed(&api, &["status", "-o=json"])] {
         let status: Value = serde_json::from_str(&json).unwrap();
-        let [failure] = &status["failures"].as_array().unwrap()[..] else {
-            panic!("{json}")
-        };
-        let shown = ["kind", "reason", "count"].map(|field| &failure[field]);
-        assert_eq!(json!(shown), json!(["exit", "oom", 1]));
+        let failures = status["failures"].as_array().unwrap().iter();
+        let shown = failures.map(|it| ["kind", "reason", "count"].map(|field| &it[field]));
+        assert_eq!(json!(Vec::from_iter(shown)), expected);
     }
 }
 
