@@ -20,7 +20,7 @@ use support::{ApiServer, Process};
 /// Each in a pod of its own, with a sandbox. That makes the most cgroups.
 const CONTAINERS: usize = 250;
 const KILLED: usize = 25;
-/// It includes two searches of the whole hierarchy.
+/// The time from one search of the whole hierarchy to the next.
 const IDLE: Duration = Duration::from_secs(120);
 
 fn main() {
@@ -43,7 +43,8 @@ fn main() {
     let built = node.command(&api);
     let other = std::env::args_os().skip(1).find(|it| it != "--bench");
     let mut command = Command::new(other.as_deref().unwrap_or(built.get_program()));
-    let agent = Process::spawn(command.args(built.get_args()).env_clear());
+    command.args(built.get_args()).env_clear();
+    let agent = Process::spawn(command.env("KUBECONFIG", api.kubeconfig()));
     agent.stderr.wait_for("reporting the OOM kills");
     let meter = Meter::of(&agent.child);
     for container in &containers[..KILLED] {

@@ -33,6 +33,7 @@ pub struct Options {
     pub daemon_set: String,
     pub cgroups: PathBuf,
     pub container_logs: PathBuf,
+    pub procfs: PathBuf,
     pub ready_file: Option<PathBuf>,
     pub namespaces: Namespaces,
 }
@@ -43,7 +44,7 @@ pub async fn run(
     connection: Connection,
     stop: impl Future,
 ) -> anyhow::Result<()> {
-    let node = Node::open(&options.cgroups, &options.container_logs)?;
+    let node = Node::open(&options.cgroups, &options.container_logs, &options.procfs)?;
     let (sender, runs) = watch::channel(Runs::new());
     let watching = tokio::task::spawn_blocking(|| node.watch(sender));
     let mut reporter = Reporter {

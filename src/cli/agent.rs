@@ -28,6 +28,9 @@ pub struct Agent {
         default_value = "/var/log/containers"
     )]
     pub container_logs: PathBuf,
+    /// Where to find vmstat, which is the node's in any container
+    #[arg(long = "path.procfs", value_name = "DIR", default_value = "/proc")]
+    pub procfs: PathBuf,
     /// Make this file once the agent sees the node's containers and can write Events
     #[arg(long, value_name = "FILE")]
     pub ready_file: Option<PathBuf>,

@@ -25,6 +25,7 @@ async fn report(arguments: cli::Agent) -> anyhow::Result<()> {
         daemon_set: arguments.daemon_set,
         cgroups: arguments.cgroups,
         container_logs: arguments.container_logs,
+        procfs: arguments.procfs,
         ready_file: arguments.ready_file,
         namespaces: cli::namespaces(arguments.namespaces, &arguments.exclude_namespaces)?,
     };

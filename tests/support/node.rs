@@ -50,6 +50,7 @@ impl Node {
         fs::create_dir(node.logs()).unwrap();
         fs::write(node.root.join("cgroup.controllers"), "cpu memory pids\n").unwrap();
         node.set_kills(&node.root, 0);
+        node.count_on_node(0);
         node
     }
 
@@ -92,6 +93,9 @@ impl Node {
         command.arg("--path.container-logs").arg(self.logs());
         let cgroups = self.folder.path().join("cgroup");
         command.arg("--path.cgroups").arg(cgroups);
+        if self.real.is_none() {
+            command.arg("--path.procfs").arg(self.folder.path());
+        }
         command
     }
 
@@ -152,6 +156,19 @@ impl Node {
                 self.set_kills(parent, self.kills(parent) + processes);
             }
         }
+        self.count_on_node(processes);
+    }
+
+    /// Raises only the count of the whole node.
+    pub fn count_on_node(&self, processes: u32) {
+        let (vmstat, next) = (
+            self.folder.path().join("vmstat"),
+            self.folder.path().join("next"),
+        );
+        let text = fs::read_to_string(&vmstat).unwrap_or("oom_kill 0".into());
+        let before: u32 = text.rsplit(' ').next().unwrap().parse().unwrap();
+        fs::write(&next, format!("pgfault 7\noom_kill {}", before + processes)).unwrap();
+        fs::rename(next, vmstat).unwrap();
     }
 
     pub fn remove(&self, cgroup: &Path) {

@@ -1,11 +1,11 @@
 //! Keeps the OOM kills of the node's containers current, on a thread that never waits for the network.
 //!
-//! The kernel's notices say when to read, and on cgroup v1 a rise in the node's own count does. In case
-//! one is missed, every count is read again every few seconds, and the hierarchy searched every minute.
+//! The kernel's notices say when to read. Cgroup v1 gives none for a kill and v2's can be missed, so
+//! every cgroup is also read when the node's own count has risen, and every two minutes in any case.
 
 mod hierarchy;
-mod last_kills;
 mod names;
+mod node_count;
 mod notices;
 mod pod;
 
@@ -22,14 +22,13 @@ pub use names::ContainerName;
 use crate::lifecycle::Time;
 use crate::source::now;
 use hierarchy::{Hierarchy, Version, is_pod};
-use last_kills::{NodeCount, kills_on_node};
 use names::Links;
+use node_count::{NodeCount, kills_on_node};
 use notices::{Notice, Notices};
 use pod::{Pod, Reading};
 
-const READ_EVERY: Duration = Duration::from_secs(5);
 const READ_NODE_COUNT_EVERY: Duration = Duration::from_secs(1);
-const SEARCH_EVERY: Duration = Duration::from_mins(1);
+const SEARCH_EVERY: Duration = Duration::from_mins(2);
 /// The kubelet names even the agent's own container only after it has started.
 const LONGEST_BLINDNESS: Duration = Duration::from_secs(10);
 const SEARCH_EVERY_WHILE_BLIND: Duration = Duration::from_secs(1);
@@ -63,8 +62,8 @@ pub struct Node {
     notices: Notices,
     pods: HashMap<PathBuf, Pod>,
     runs: Runs,
-    /// Only on v1.
-    node_count: Option<NodeCount>,
+    vmstat: PathBuf,
+    node_count: NodeCount,
     has_news: bool,
     has_started: bool,
     blind_since: Option<Instant>,
@@ -73,14 +72,15 @@ pub struct Node {
 }
 
 impl Node {
-    pub fn open(cgroups: &Path, container_logs: &Path) -> anyhow::Result<Self> {
+    pub fn open(cgroups: &Path, container_logs: &Path, procfs: &Path) -> anyhow::Result<Self> {
         let hierarchy = Hierarchy::find(cgroups)?;
         let links = Links::open(container_logs)?;
         let mut notices = Notices::new().context("cannot use inotify")?;
         notices.watch_folder(container_logs);
-        let on_node = kills_on_node().filter(|_| hierarchy.version == Version::V1);
+        let vmstat = procfs.join("vmstat");
         Ok(Self {
-            node_count: on_node.map(NodeCount::at),
+            node_count: NodeCount::at(kills_on_node(&vmstat)?),
+            vmstat,
             hierarchy,
             links,
             notices,
@@ -112,29 +112,20 @@ impl Node {
     fn do_what_is_due(&mut self) -> anyhow::Result<()> {
         let moment = Instant::now();
         if moment >= self.next_search {
-            self.next_read = moment + READ_EVERY;
             self.search_or_give_up(moment)?;
         }
-        let is_time_to_read = moment >= self.next_read;
-        if is_time_to_read {
-            self.next_read = moment + READ_EVERY;
-            self.name_runs();
+        if moment >= self.next_read {
+            self.next_read = moment + READ_NODE_COUNT_EVERY;
+            self.compare_with_node_count(Vec::new())?;
         }
-        let mut readings = Vec::new();
         for pod in self.pods.values_mut() {
             pod.read_limits_if_due(moment);
-            if is_time_to_read {
-                pod.read_if_risen(&mut readings);
-            }
         }
-        self.take_in(readings);
         Ok(())
     }
 
     fn await_notices(&mut self) -> anyhow::Result<()> {
-        let of_limits = self.pods.values().filter_map(Pod::next_read_of_limits);
-        let of_node = (self.node_count.iter()).map(|_| Instant::now() + READ_NODE_COUNT_EVERY);
-        let reads = of_limits.chain(of_node);
+        let reads = self.pods.values().filter_map(Pod::next_read_of_limits);
         let deadline = reads.fold(self.next_read.min(self.next_search), Instant::min);
         let notices = self.notices.wait(deadline);
         let notices = notices.context("cannot wait for the kernel's notices")?;
@@ -160,8 +151,7 @@ impl Node {
         if readings.is_empty() && notices.iter().any(|it| matches!(it, Notice::Changed(_))) {
             std::thread::sleep(PAUSE_AFTER_NOTICE);
         }
-        self.take_in(readings);
-        Ok(())
+        self.take_in(readings)
     }
 
     /// What cannot be read here is left to the next search, which says why.
@@ -209,7 +199,7 @@ impl Node {
         paths.extend(self.pods.keys().cloned());
         let mut readings = Vec::new();
         let outcome = (paths.into_iter()).try_for_each(|path| self.read_pod(path, &mut readings));
-        self.take_in(readings);
+        self.take_in(readings)?;
         outcome?;
         self.pods.values_mut().for_each(Pod::read_limits);
         self.name_runs();
@@ -249,23 +239,28 @@ impl Node {
         Ok(())
     }
 
-    fn take_in(&mut self, readings: Vec<Reading>) {
-        let mut suspects = self.note(readings);
-        let Some(mut before) = self.node_count.as_ref().map(|count| count.settled) else {
-            return;
-        };
+    fn take_in(&mut self, readings: Vec<Reading>) -> anyhow::Result<()> {
+        let suspects = self.note(readings);
+        if suspects.is_empty() {
+            return Ok(());
+        }
+        self.compare_with_node_count(suspects)
+    }
+
+    fn compare_with_node_count(&mut self, mut suspects: Vec<Reading>) -> anyhow::Result<()> {
+        let mut on_node = self.node_count.settled;
         // The counts can be compared only if no kill came while they were read.
         for _ in 0..MOST_PASSES {
-            let on_node = kills_on_node().unwrap_or(before);
-            if on_node == std::mem::replace(&mut before, on_node) {
+            let latest = kills_on_node(&self.vmstat)?;
+            if latest == on_node {
                 break;
             }
+            on_node = latest;
             suspects.append(&mut self.read_every_pod());
         }
-        if let Some(count) = self.node_count.take() {
-            self.note(count.credit(before, suspects));
-        }
-        self.node_count = Some(NodeCount::at(before));
+        self.note(self.node_count.credit(on_node, suspects));
+        self.node_count = NodeCount::at(on_node);
+        Ok(())
     }
 
     /// Returns the suspects. A cgroup that goes in the middle of a reading shows as gone in the next.
@@ -295,9 +290,7 @@ impl Node {
                     ended: None,
                 });
             if reading.kills > run.kills {
-                if let Some(count) = &mut self.node_count {
-                    count.shown_since += u64::from(reading.kills - run.kills);
-                }
+                self.node_count.shown_since += u64::from(reading.kills - run.kills);
                 (run.kills, run.last_kill) = (reading.kills, now());
                 run.memory_limit = reading.memory_limit;
                 self.has_news = true;

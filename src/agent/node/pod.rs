@@ -130,7 +130,7 @@ impl Pod {
         }
     }
 
-    /// Reads the known children, but on v2 only if the pod's own count says that one has news.
+    /// Reads the known children, if the pod's own count says that one has news.
     pub fn read_if_risen(&mut self, readings: &mut Vec<Reading>) {
         let whole = self.read_whole();
         if whole != Some(self.whole) {

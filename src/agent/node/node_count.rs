@@ -1,7 +1,12 @@
-//! Finds the kill that ended a container on cgroup v1, where a cgroup's count goes with it.
+//! The kernel's count of the kills on the whole node, which says when the cgroups have news.
 //!
-//! The kernel also counts the kills of the whole node. A rise there that no cgroup shows is put down
-//! to a container that has just ended, if its pod has been as large as that container's limit.
+//! On cgroup v1 it also finds the kill that ended a container, whose own count went with its cgroup.
+//! A rise that no cgroup shows is put down to a container that has just ended, if its pod has been
+//! as large as that container's limit.
+
+use std::path::Path;
+
+use anyhow::Context;
 
 use super::pod::Reading;
 
@@ -11,11 +16,18 @@ pub struct NodeCount {
     pub shown_since: u64,
 }
 
-/// The kills on the whole node since it booted.
-pub fn kills_on_node() -> Option<u64> {
-    let counts = std::fs::read_to_string("/proc/vmstat").ok()?;
+/// Since the node booted.
+pub fn kills_on_node(vmstat: &Path) -> anyhow::Result<u64> {
+    let counts = std::fs::read_to_string(vmstat)
+        .with_context(|| format!("cannot read {}", vmstat.display()))?;
     let mut lines = counts.lines();
-    lines.find_map(|line| line.strip_prefix("oom_kill ")?.parse().ok())
+    let count = lines.find_map(|line| line.strip_prefix("oom_kill ")?.parse().ok());
+    count.with_context(|| {
+        format!(
+            "{} has no oom_kill count, as before Linux 4.13",
+            vmstat.display()
+        )
+    })
 }
 
 impl NodeCount {
