@@ -143,8 +143,9 @@ def job_is_preempted(ns: str) -> Steps:
     create(ns, "v1", "Pod", "urgent", {"containers": [urgent], "priorityClassName": ns})
 
 
-@incident("POD", "node-10", fails_at=70, within=240, node="node-10", receiver=OPERATORS)
+@incident("POD", "node-10", fails_at=70, within=240, node="node-10", receiver=OPERATORS, most_messages=2)
 def job_meets_a_reboot(ns: str) -> Steps:
+    """The Job's failure outlasts the reboot, so in the end its owner is told too."""
     yield -60
     job(ns, container(STAYS), ONE_ATTEMPT, **only_on("node-10"))
     yield 60
