@@ -35,7 +35,7 @@ jobs:
           grep -Fx "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target "$TARGET"
       - if: matrix.static
-        run: cargo rustc --release --locked --target "$TARGET" --bin "$NAME" -- -C target-feature=+crt-static
+        run: cargo rustc --release --locked --target "$TARGET" --bin "$NAME" -- -C target-feature=+crt-static -C link-arg=-Wl,-z,pack-relative-relocs
       - if: ${{ !matrix.static }}
         run: cargo build --release --locked --target "$TARGET"
       - uses: actions/upload-artifact@v4
