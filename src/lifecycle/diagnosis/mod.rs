@@ -160,8 +160,7 @@ pub fn diagnose(tracker: &mut Tracker, now: Time) -> Diagnosis {
     };
     rollouts::mark_problems(&mut workloads, &rollouts, now);
     let mut shared_causes = victims.into_troubles();
-    shared::note_recoveries(&shared_causes, &mut histories.storms, now);
-    shared::count_waves(&mut shared_causes, &mut histories.storms, now);
+    shared::follow_victims(&mut shared_causes, &mut histories.storms, now);
     Diagnosis {
         workloads,
         rollouts,

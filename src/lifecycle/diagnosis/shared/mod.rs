@@ -13,7 +13,6 @@ mod widespread;
 use std::collections::HashSet;
 
 pub use victims::Victims;
-pub use waves::count_waves;
 
 use super::SharedTrouble;
 use super::case::Case;
@@ -110,18 +109,24 @@ fn keeps_its_victims(storm: &Storm, now: Time) -> bool {
     aftermath.is_none_or(|aftermath| now.seconds_since(aftermath.since) < longest)
 }
 
-/// While victims still recover one after another, the rest have not outlasted their cause.
-pub fn note_recoveries(troubles: &[SharedTrouble], storms: &mut [Storm], now: Time) {
+/// Lets each storm note how many victims it has now, and gives each trouble its storm's waves.
+pub fn follow_victims(troubles: &mut [SharedTrouble], storms: &mut [Storm], now: Time) {
     for trouble in troubles {
-        if let Ok(index) = storms.binary_search_by(|storm| storm.cause.cmp(&trouble.cause))
-            && let Some(aftermath) = &mut storms[index].aftermath
-            && trouble.workloads < aftermath.victims
-        {
-            *aftermath = Aftermath {
-                since: now,
-                victims: trouble.workloads,
-            };
+        if let Ok(index) = storms.binary_search_by(|storm| storm.cause.cmp(&trouble.cause)) {
+            let storm = &mut storms[index];
+            note_recoveries(storm, trouble.workloads, now);
+            trouble.waves = waves::count(&mut storm.waves, trouble.lasting_workloads, now);
         }
+    }
+}
+
+/// While victims still recover one after another, the rest have not outlasted their cause.
+fn note_recoveries(storm: &mut Storm, victims: usize, now: Time) {
+    if let Some(aftermath) = &mut storm.aftermath
+        && victims < aftermath.victims
+    {
+        aftermath.since = now;
+        aftermath.victims = victims;
     }
 }
 

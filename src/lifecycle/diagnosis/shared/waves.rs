@@ -3,9 +3,8 @@
 //! Alertmanager writes again whenever a group has changed, so a storm that keeps growing would never
 //! stop giving messages. A wave is all the changes that one message of the example route tells of.
 
-use crate::lifecycle::diagnosis::SharedTrouble;
 use crate::lifecycle::model::Time;
-use crate::lifecycle::workloads::histories::{Storm, Waves};
+use crate::lifecycle::workloads::histories::Waves;
 
 /// The route's `group_wait`, and a scrape.
 const FIRST_WAVE_SECONDS: f64 = 90.0;
@@ -14,28 +13,22 @@ const WAVE_SECONDS: f64 = 300.0;
 /// Alertmanager's `repeat_interval`. A cause that is never mended must not hide its victims for good.
 const COUNTED_FOR_SECONDS: f64 = 4.0 * 3600.0;
 
-pub fn count_waves(troubles: &mut [SharedTrouble], storms: &mut [Storm], now: Time) {
-    for trouble in troubles {
-        let Ok(index) = storms.binary_search_by(|storm| storm.cause.cmp(&trouble.cause)) else {
-            continue;
-        };
-        let waves = &mut storms[index].waves;
-        waves.take_if(|waves| now.seconds_since(waves.began) >= COUNTED_FOR_SECONDS);
-        let victims = trouble.lasting_workloads;
-        match waves {
-            Some(waves) => note_victims(waves, victims, now),
-            None if victims > 0 => {
-                *waves = Some(Waves {
-                    began: now,
-                    count: 1,
-                    victims,
-                    last_change: now,
-                });
-            }
-            None => {}
+/// Takes in the present number of lasting victims, and returns the waves so far.
+pub fn count(waves: &mut Option<Waves>, victims: usize, now: Time) -> u32 {
+    waves.take_if(|waves| now.seconds_since(waves.began) >= COUNTED_FOR_SECONDS);
+    match waves {
+        Some(waves) => note_victims(waves, victims, now),
+        None if victims > 0 => {
+            *waves = Some(Waves {
+                began: now,
+                count: 1,
+                victims,
+                last_change: now,
+            });
         }
-        trouble.waves = waves.map_or(0, |waves| waves.count);
+        None => {}
     }
+    waves.map_or(0, |waves| waves.count)
 }
 
 fn note_victims(waves: &mut Waves, victims: usize, now: Time) {
