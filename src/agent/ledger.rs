@@ -83,7 +83,8 @@ impl Ledger {
                     self.total_of(name, run.last_kill)
                         .add(run.kills - known, *number, run);
                 }
-                (known, has_news) = (run.kills, true);
+                known = run.kills;
+                has_news = true;
             }
             match run.ended {
                 Some(_) => self.ended.insert(id.clone(), known),
@@ -168,7 +169,8 @@ impl Total {
     }
 
     pub fn note_told(&mut self) {
-        (self.told, self.retry) = (self.kills, None);
+        self.told = self.kills;
+        self.retry = None;
     }
 
     /// One namespace that refuses must neither hold up the others nor be asked at every round.

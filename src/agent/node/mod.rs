@@ -180,7 +180,8 @@ impl Node {
     fn search_or_give_up(&mut self, moment: Instant) -> anyhow::Result<()> {
         match self.search() {
             Ok(()) => {
-                (self.blind_since, self.next_search) = (None, moment + SEARCH_EVERY);
+                self.blind_since = None;
+                self.next_search = moment + SEARCH_EVERY;
                 self.has_news |= !self.has_started;
                 self.has_started = true;
                 Ok(())
@@ -291,7 +292,8 @@ impl Node {
                 });
             if reading.kills > run.kills {
                 self.node_count.shown_since += u64::from(reading.kills - run.kills);
-                (run.kills, run.last_kill) = (reading.kills, now());
+                run.kills = reading.kills;
+                run.last_kill = now();
                 run.memory_limit = reading.memory_limit;
                 self.has_news = true;
             }

@@ -181,7 +181,8 @@ impl Judge {
                 "pods cannot be watched".into()
             }
             None => {
-                (self.has_seen, self.blind_since) = (true, None);
+                self.has_seen = true;
+                self.blind_since = None;
                 return None;
             }
         };
@@ -219,7 +220,8 @@ impl Judge {
             return (Failed, format!("revision {judged} was rolled back"));
         }
         if self.revision.as_ref() != Some(hash) {
-            (self.revision, self.earlier) = (Some(hash.clone()), plan.earlier.clone());
+            self.revision = Some(hash.clone());
+            self.earlier = plan.earlier.clone();
             ready_since = None;
         }
 

@@ -283,7 +283,8 @@ fn as_created(observation: &Observation) -> Option<Observation> {
         return None;
     };
     let mut controller = controller.clone();
-    (controller.refusal, controller.end) = (None, None);
+    controller.refusal = None;
+    controller.end = None;
     controller.is_being_deleted = false;
     Some(Observation::Controller {
         controller,

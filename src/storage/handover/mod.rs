@@ -83,7 +83,8 @@ impl Handover {
         for pause in RETRIES.build() {
             let failure = match secret.claim().await {
                 Ok(parcel) => {
-                    (handover.parcel, handover.complaint) = (parcel, None);
+                    handover.parcel = parcel;
+                    handover.complaint = None;
                     break;
                 }
                 Err(failure) => failure,

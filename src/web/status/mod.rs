@@ -100,7 +100,8 @@ impl Board {
             return Arc::new(status);
         }
         let (in_memory, freed) = oneshot::channel();
-        (status.in_memory, self.freed) = (Some(in_memory), Some(freed));
+        status.in_memory = Some(in_memory);
+        self.freed = Some(freed);
         self.shared.insert(Arc::new(status)).clone()
     }
 

@@ -201,7 +201,8 @@ impl Revisions {
         }
         self.update(workload, time, |lineage| {
             let revision = lineage.get_or_add(hash);
-            (revision.failures, revision.process_kills) = (failures, process_kills);
+            revision.failures = failures;
+            revision.process_kills = process_kills;
             revision.last_failure = Some(revision.last_failure.map_or(time, |it| it.max(time)));
         });
     }
